@@ -1,0 +1,1 @@
+//! MAP adaptation and nuisance removal for Gaussian mixture models.

@@ -1,0 +1,1 @@
+//! Audio files to mono samples, in pieces, for speech processing.

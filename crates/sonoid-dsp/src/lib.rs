@@ -1,0 +1,1 @@
+//! Fast streaming MFCCs, speech detection, resampling and noise augmentation.

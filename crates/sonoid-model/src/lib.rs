@@ -1,0 +1,1 @@
+//! The pretrained background model that Sonoid embeds.

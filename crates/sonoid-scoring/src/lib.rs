@@ -1,0 +1,1 @@
+//! Score rules, calibration and metrics for speaker recognition.

@@ -1,0 +1,1 @@
+//! Vector kernels for Sonoid, with the instruction set chosen at run time.
