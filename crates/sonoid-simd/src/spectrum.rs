@@ -1,1 +1,10 @@
-//! Kernels of the front end.
+//! Kernels of the front end, from samples to compressed filter energies. The Fourier transform
+//! between them is the caller's.
+
+mod elementwise;
+mod filterbank;
+mod power;
+
+pub use elementwise::{all_within, compress, emphasize, multiply};
+pub use filterbank::{BLOCK_FRAMES, Filter, apply_filters};
+pub use power::PowerSpectrum;
