@@ -22,6 +22,7 @@
 //! | samples | samples | [`DcBlocker`], [`Resampler`], [`augment`] |
 //! | samples | mel energies | [`MelPlan`], or [`MelStream`] for pieces |
 //! | mel energies | stretches of a few seconds | [`Splitter`] |
+//! | a stretch | speech frames, SNR, bandwidth | [`SpeechDetector`], [`BandwidthDetector`] |
 //! | mel energies | cepstra of any band | [`Compression`], then [`Dct`]; [`log_energy`] |
 //! | cepstra | features | [`append_deltas`], [`loud_frames`], [`select_frames`], [`subtract_mean`] |
 //!
@@ -56,6 +57,7 @@ pub mod augment;
 mod compression;
 mod dc;
 mod dct;
+mod detect;
 mod error;
 mod features;
 mod matrix;
@@ -67,6 +69,7 @@ mod splitter;
 pub use compression::{Compression, log_energy};
 pub use dc::DcBlocker;
 pub use dct::Dct;
+pub use detect::{Bandwidth, BandwidthDetector, Speech, SpeechDetector};
 pub use error::{Error, MAX_SAMPLE, SAMPLE_RATES};
 pub use features::{append_deltas, deltas, loud_frames, select_frames, subtract_mean};
 pub use mel::{MelPlan, MelSettings, MelStream, Window};
