@@ -1,0 +1,197 @@
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+#[cfg(feature = "decode")]
+use crate::decode::Encoded;
+use crate::samples::Selection;
+use crate::source::{Memory, Source};
+use crate::{Cause, Limits, Result, Samples};
+
+const MEMORY_NAME: &str = "audio in memory";
+
+/// A recording: where its samples are, and which of them are wanted.
+///
+/// Clones are cheap and share the samples, file or reader. Nothing is decoded until
+/// [`samples`](Self::samples) or [`to_vec`](Self::to_vec) is called, and that is when the
+/// channel, the range and the limits are checked.
+#[derive(Clone)]
+#[must_use]
+pub struct Audio {
+    name: Arc<str>,
+    origin: Origin,
+    selection: Selection,
+}
+
+#[derive(Clone)]
+enum Origin {
+    Memory(Memory),
+    #[cfg(feature = "decode")]
+    Encoded(Encoded),
+}
+
+impl Audio {
+    /// Mono samples, with full scale at ±1.
+    ///
+    /// # Errors
+    ///
+    /// The sample rate is 0.
+    pub fn new(samples: impl Into<Vec<f32>>, sample_rate: u32) -> Result<Self> {
+        Self::in_memory(samples.into(), sample_rate, 1)
+    }
+
+    /// Interleaved `f32` or `i16` samples, as a sound card delivers them.
+    ///
+    /// # Errors
+    ///
+    /// The sample rate or `channels` is 0, or the samples do not divide into `channels`.
+    pub fn interleaved<S: Sample>(
+        samples: &[S],
+        sample_rate: u32,
+        channels: usize,
+    ) -> Result<Self> {
+        let samples = samples.iter().map(|sample| sample.to_f32()).collect();
+        Self::in_memory(samples, sample_rate, channels)
+    }
+
+    /// An audio file, whose format is told by its content.
+    ///
+    /// The file is opened anew for each pass, so any number of these can be kept. A named pipe or
+    /// a device such as `/dev/stdin` can be read once, like a [reader](Self::from_reader).
+    ///
+    /// # Errors
+    ///
+    /// The path does not exist or is a folder.
+    #[cfg(feature = "decode")]
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let name = path.to_string_lossy();
+        let file = Encoded::file(path).map_err(|error| Cause::Io(error).of(&name))?;
+        Ok(Self::whole(&name, Origin::Encoded(file)))
+    }
+
+    /// The bytes of an audio file, from standard input, a socket or memory; `name` is for messages.
+    ///
+    /// It can be read once, by this value or by one of its clones.
+    #[cfg(feature = "decode")]
+    pub fn from_reader(reader: impl std::io::Read + Send + 'static, name: impl AsRef<str>) -> Self {
+        Self::whole(name.as_ref(), Origin::Encoded(Encoded::reader(reader)))
+    }
+
+    fn in_memory(samples: Vec<f32>, sample_rate: u32, channels: usize) -> Result<Self> {
+        let memory = Memory::new(samples, sample_rate, channels).map_err(|c| c.of(MEMORY_NAME))?;
+        Ok(Self::whole(MEMORY_NAME, Origin::Memory(memory)))
+    }
+
+    fn whole(name: &str, origin: Origin) -> Self {
+        Self {
+            name: name.into(),
+            origin,
+            selection: Selection {
+                channel: None,
+                seconds: 0.0..f64::INFINITY,
+                limits: Limits::default(),
+            },
+        }
+    }
+
+    /// Takes one channel, counted from 1, instead of the downmix.
+    pub fn channel(mut self, channel: usize) -> Self {
+        self.selection.channel = Some(channel);
+        self
+    }
+
+    /// Takes only these seconds, counted from the start of the whole recording.
+    ///
+    /// A range that runs past the end stops there, so `60.0..f64::INFINITY` drops the first minute.
+    pub fn range(mut self, seconds: Range<f64>) -> Self {
+        self.selection.seconds = seconds;
+        self
+    }
+
+    /// Replaces the default [`Limits`].
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.selection.limits = limits;
+        self
+    }
+
+    /// What messages call this recording: its path as given, or its reader's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Starts a pass over the recording.
+    ///
+    /// # Errors
+    ///
+    /// The header is unreadable, unknown, unsupported or over a limit; the channel or the range
+    /// is impossible; or the reader has been read before. See [`Cause`].
+    pub fn samples(&self) -> Result<Samples> {
+        self.source()
+            .and_then(|source| Samples::new(self.name.clone(), source, self.selection.clone()))
+            .map_err(|cause| cause.of(&self.name))
+    }
+
+    /// All the mono samples at once, and their rate in Hz.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`samples`](Self::samples) and [`Samples::next_piece`], and [`Cause::Io`] if the
+    /// samples do not fit in memory.
+    pub fn to_vec(&self) -> Result<(Vec<f32>, u32)> {
+        let mut samples = self.samples()?;
+        let mut all = Vec::new();
+        while let Some(piece) = samples.next_piece()? {
+            all.try_reserve(piece.len())
+                .map_err(|error| Cause::Io(error.into()).of(&self.name))?;
+            all.extend_from_slice(piece);
+        }
+        Ok((all, samples.sample_rate()))
+    }
+
+    fn source(&self) -> Result<Box<dyn Source>, Cause> {
+        let (from, to) = (self.selection.seconds.start, self.selection.seconds.end);
+        if !(0.0..to).contains(&from) {
+            return Err(Cause::BadRange { from, to });
+        }
+        match &self.origin {
+            Origin::Memory(memory) => Ok(Box::new(memory.clone())),
+            #[cfg(feature = "decode")]
+            Origin::Encoded(encoded) => encoded.decode(self.selection.limits),
+        }
+    }
+}
+
+impl fmt::Debug for Audio {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Audio")
+            .field("name", &self.name)
+            .field("channel", &self.selection.channel)
+            .field("range", &self.selection.seconds)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A sample type that [`Audio::interleaved`] takes: `f32`, or `i16` with full scale at 32,768.
+pub trait Sample: sealed::Sealed {}
+
+impl Sample for f32 {}
+impl Sample for i16 {}
+
+mod sealed {
+    pub trait Sealed: Copy {
+        fn to_f32(self) -> f32;
+    }
+
+    impl Sealed for f32 {
+        fn to_f32(self) -> f32 {
+            self
+        }
+    }
+
+    impl Sealed for i16 {
+        fn to_f32(self) -> f32 {
+            f32::from(self) / 32_768.0
+        }
+    }
+}

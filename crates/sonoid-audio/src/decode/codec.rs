@@ -1,0 +1,75 @@
+use std::io;
+
+use symphonia::core::codecs::audio::well_known as id;
+use symphonia::core::codecs::audio::{
+    AudioCodecId, AudioCodecParameters, AudioDecoder, AudioDecoderOptions,
+};
+use symphonia::core::errors::Error;
+use symphonia::core::packet::PacketRef;
+
+use super::Result;
+use crate::Cause;
+use crate::source::Chunk;
+
+/// Packets to frames.
+pub(super) trait Codec: Send {
+    /// Overwrites `chunk` with the frames of `packet`.
+    fn decode(&mut self, packet: PacketRef<'_>, chunk: &mut Chunk) -> Result<()>;
+
+    /// How many frames `packet` holds, where the codec can tell without decoding it.
+    fn frames_in(&self, packet: PacketRef<'_>) -> Option<u64>;
+
+    /// How many frames at the start are the encoder's warm-up, where the codec's header says.
+    fn delay(&self) -> Option<u64> {
+        None
+    }
+}
+
+pub(super) fn open(parameters: &AudioCodecParameters) -> Result<Box<dyn Codec>> {
+    let codecs = symphonia::default::get_codecs();
+    if codecs.get_audio_decoder(parameters.codec).is_none() {
+        return Err(Cause::Unsupported(name(parameters.codec).into()));
+    }
+    // Symphonia's trimming would drop all but the first of several joined MP3s.
+    let options = AudioDecoderOptions::default().gapless(parameters.codec == id::CODEC_ID_VORBIS);
+    let decoder = codecs.make_audio_decoder(parameters, &options);
+    Ok(Box::new(decoder.map_err(cause)?))
+}
+
+impl Codec for Box<dyn AudioDecoder> {
+    fn decode(&mut self, packet: PacketRef<'_>, chunk: &mut Chunk) -> Result<()> {
+        let frames = self.decode_ref(&packet).map_err(|error| match error {
+            // The packet is whole, so running out of it is damage.
+            Error::IoError(_) => Cause::malformed("a packet is too short for its samples"),
+            error => cause(error),
+        })?;
+        chunk.reset(frames.spec().rate(), frames.num_planes());
+        frames.copy_to_vec_interleaved(&mut chunk.samples);
+        Ok(())
+    }
+
+    fn frames_in(&self, _: PacketRef<'_>) -> Option<u64> {
+        (self.codec_params().codec == id::CODEC_ID_AAC).then(|| self.last_decoded().frames() as u64)
+    }
+}
+
+fn name(codec: AudioCodecId) -> &'static str {
+    match codec {
+        id::CODEC_ID_OPUS => "Opus without the `opus` feature",
+        id::CODEC_ID_SPEEX => "Speex",
+        id::CODEC_ID_AC3 | id::CODEC_ID_EAC3 => "AC-3",
+        id::CODEC_ID_DCA => "DTS",
+        _ => "this file's audio codec",
+    }
+}
+
+/// Symphonia's error as one of ours.
+pub(super) fn cause(error: Error) -> Cause {
+    match error {
+        Error::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => Cause::CutOff,
+        Error::IoError(error) if error.raw_os_error().is_some() => Cause::Io(error),
+        Error::Unsupported(what) => Cause::Unsupported(format!("this kind of audio ({what})")),
+        Error::DecodeError(what) => Cause::malformed(what),
+        other => Cause::malformed(other.to_string()),
+    }
+}

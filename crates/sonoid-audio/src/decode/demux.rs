@@ -1,0 +1,145 @@
+//! The packets of a container's audio track, read by Symphonia.
+
+use symphonia::core::errors::Error;
+use symphonia::core::formats::probe::ProbeableFormat;
+use symphonia::core::formats::{self, FormatOptions, FormatReader, TrackType};
+use symphonia::core::io::{MediaSource, MediaSourceStream};
+use symphonia::core::packet::Packet;
+use symphonia::default::formats as readers;
+
+use super::codec::cause;
+use super::framing::{self, Fence, Framing, flac, matroska, mpeg, ogg};
+use super::input::Input;
+use super::{Result, mp4};
+use crate::{Cause, Limits};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Container {
+    Adts,
+    Aiff,
+    Caf,
+    Flac,
+    Matroska,
+    Mp4,
+    Mpeg,
+    Ogg,
+}
+
+pub(super) struct Demuxer {
+    container: Container,
+    reader: Box<dyn FormatReader>,
+    /// `None` for the containers that are read by seeking.
+    fence: Option<Fence>,
+    pub(super) track: formats::Track,
+    /// Where an MP4's edit list starts the track, in its time base.
+    pub(super) start_ticks: Option<u64>,
+    next_timestamp: Option<i64>,
+    packet_bytes: u64,
+}
+
+impl Demuxer {
+    pub(super) fn open(container: Container, mut input: Input, limits: &Limits) -> Result<Self> {
+        let mut header = Vec::new();
+        let framing: Option<Box<dyn Framing>> = match container {
+            Container::Caf | Container::Mp4 => None,
+            Container::Adts | Container::Mpeg => Some(Box::<mpeg::Frames>::default()),
+            Container::Aiff => Some(Box::new(framing::Aiff::new(&mut input)?)),
+            Container::Matroska => Some(Box::<matroska::Elements>::default()),
+            Container::Ogg => Some(Box::<ogg::Pages>::default()),
+            Container::Flac => {
+                header = flac::bare_header(&mut input)?;
+                Some(Box::new(flac::Frames))
+            }
+        };
+        let (fence, mut source): (_, Box<dyn MediaSource>) = match framing {
+            Some(framing) => {
+                let fence = Fence::new(header, input, framing);
+                (Some(fence.clone()), Box::new(fence))
+            }
+            None => (None, input.into_seekable(limits.max_buffered_bytes)?),
+        };
+        let starts = match container {
+            Container::Mp4 => mp4::survey(source.as_mut())?,
+            _ => Vec::new(),
+        };
+        let reader = reader(container, source);
+        if reader.is_err() {
+            fence.iter().try_for_each(Fence::check)?;
+        }
+        let reader = reader.map_err(cause)?;
+        let track = reader.default_track(TrackType::Audio).cloned();
+        let track = track.ok_or(Cause::Unsupported(
+            "a file with no audio track in a known codec".into(),
+        ))?;
+        Ok(Self {
+            start_ticks: starts.iter().find(|s| s.track == track.id).map(|s| s.ticks),
+            container,
+            reader,
+            fence,
+            track,
+            next_timestamp: None,
+            packet_bytes: 0,
+        })
+    }
+
+    pub(super) fn next_packet(&mut self) -> Result<Option<Packet>> {
+        let ending = loop {
+            match self.reader.next_packet() {
+                Ok(Some(packet)) if packet.track_id != self.track.id => {}
+                Ok(Some(packet)) => return self.check_sequence(packet).map(Some),
+                ending => break ending,
+            }
+        };
+        self.fence.iter().try_for_each(Fence::check)?;
+        match ending {
+            // Symphonia cannot tell a stream that stops between two units from one cut off.
+            Err(Error::IoError(_)) if self.fence.is_some() => {}
+            Err(error) => return Err(cause(error)),
+            Ok(_) => {}
+        }
+        let passed_bytes = self.fence.as_ref().map(Fence::passed_bytes);
+        if self.container == Container::Flac && passed_bytes != Some(self.packet_bytes) {
+            return Err(Cause::CutOff);
+        }
+        Ok(None)
+    }
+
+    /// Symphonia drops a FLAC frame that fails its checksum, which leaves a gap in time.
+    fn check_sequence(&mut self, packet: Packet) -> Result<Packet> {
+        if self.container == Container::Flac {
+            let timestamp = packet.pts.get();
+            let expected = self
+                .next_timestamp
+                .replace(timestamp + packet.dur.get() as i64);
+            if expected.is_some_and(|expected| expected != timestamp) {
+                return Err(Cause::malformed("a FLAC frame is damaged or missing"));
+            }
+            self.packet_bytes += packet.data.len() as u64;
+        }
+        Ok(packet)
+    }
+
+    pub(super) fn into_rest(self) -> Result<Option<Input>> {
+        self.fence.map_or(Ok(None), Fence::into_rest)
+    }
+}
+
+fn reader(
+    container: Container,
+    source: Box<dyn MediaSource>,
+) -> Result<Box<dyn FormatReader>, Error> {
+    let open = match container {
+        Container::Adts => readers::AdtsReader::try_probe_new,
+        Container::Aiff => readers::AiffReader::try_probe_new,
+        Container::Caf => readers::CafReader::try_probe_new,
+        Container::Flac => readers::FlacReader::try_probe_new,
+        Container::Matroska => readers::MkvReader::try_probe_new,
+        Container::Mp4 => readers::IsoMp4Reader::try_probe_new,
+        Container::Mpeg => readers::MpaReader::try_probe_new,
+        Container::Ogg => readers::OggReader::try_probe_new,
+    };
+    open(
+        MediaSourceStream::new(source, Default::default()),
+        FormatOptions::default(),
+    )
+}

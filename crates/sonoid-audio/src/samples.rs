@@ -1,0 +1,215 @@
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::downmix::Downmix;
+use crate::source::{Chunk, Source, check_nonzero};
+use crate::{Cause, Limits, Result};
+
+/// The part of a recording that is wanted, and what it may cost.
+#[derive(Clone, Debug)]
+pub(crate) struct Selection {
+    pub(crate) channel: Option<usize>,
+    pub(crate) seconds: Range<f64>,
+    pub(crate) limits: Limits,
+}
+
+/// One pass over a recording, as mono pieces. Made by [`Audio::samples`](crate::Audio::samples).
+///
+/// Its memory does not depend on the length of the recording.
+pub struct Samples {
+    name: Arc<str>,
+    selection: Selection,
+    /// `None` once it has ended or failed, which closes its file.
+    source: Option<Box<dyn Source>>,
+    sample_rate: u32,
+    wanted: Range<u64>,
+    chunk: Chunk,
+    /// The frames of `chunk` that have been dealt with.
+    used: usize,
+    /// The place in the recording of the first frame that has not.
+    position: u64,
+    /// The piece being gathered, channel by channel.
+    channels: Vec<Vec<f32>>,
+    downmix: Downmix,
+}
+
+impl Samples {
+    /// The most samples that a piece holds.
+    pub const MAX_PIECE: usize = 4096;
+
+    pub(crate) fn new(
+        name: Arc<str>,
+        source: Box<dyn Source>,
+        selection: Selection,
+    ) -> Result<Self, Cause> {
+        let mut samples = Self {
+            name,
+            selection,
+            source: Some(source),
+            sample_rate: 0,
+            wanted: 0..0,
+            chunk: Chunk::default(),
+            used: 0,
+            position: 0,
+            channels: Vec::new(),
+            downmix: Downmix::default(),
+        };
+        samples.start()?;
+        Ok(samples)
+    }
+
+    /// Reads the first chunk, since only decoded audio tells its rate for certain.
+    fn start(&mut self) -> Result<(), Cause> {
+        let declared = self.source.as_ref().and_then(|s| s.declared_frames());
+        self.next_chunk()?;
+        let frame_at = |seconds: f64| (seconds * f64::from(self.sample_rate)).round() as u64;
+        self.wanted = frame_at(self.selection.seconds.start)..frame_at(self.selection.seconds.end);
+        self.check_length(declared.unwrap_or(0))
+    }
+
+    /// The recording's own rate, in Hz.
+    pub fn sample_rate(&self) -> u32 {
+        self.sample_rate
+    }
+
+    /// The next 1 to [`MAX_PIECE`](Self::MAX_PIECE) samples, all finite, or `None` at the end.
+    ///
+    /// # Errors
+    ///
+    /// Whatever only shows on reading: the audio is cut off, damaged, over a limit, not finite,
+    /// changes its rate, or ends before the range starts. No piece follows an error.
+    pub fn next_piece(&mut self) -> Result<Option<&[f32]>> {
+        if let Err(cause) = self.gather().and_then(|()| self.mix()) {
+            self.source = None;
+            self.wanted = 0..0;
+            return Err(cause.of(&self.name));
+        }
+        let piece = self.channels.first().filter(|piece| !piece.is_empty());
+        Ok(piece.map(Vec::as_slice))
+    }
+
+    /// Fills `channels`. Pieces are cut by count, so the downmix never depends on the chunks.
+    fn gather(&mut self) -> Result<(), Cause> {
+        self.channels.iter_mut().for_each(Vec::clear);
+        let mut gathered = 0;
+        while gathered < Self::MAX_PIECE && self.position < self.wanted.end {
+            let available = (self.chunk.frames() - self.used) as u64;
+            if available == 0 {
+                if self.source.is_none() {
+                    return self.check_range_was_reached();
+                }
+                self.next_chunk()?;
+            } else if self.position < self.wanted.start {
+                self.advance(available.min(self.wanted.start - self.position) as usize);
+            } else {
+                let kept = self.kept_channels();
+                if gathered > 0 && kept.len() != self.channels.len() {
+                    break;
+                }
+                let frames = available.min(self.wanted.end - self.position) as usize;
+                let frames = frames.min(Self::MAX_PIECE - gathered);
+                self.separate(kept, frames);
+                self.advance(frames);
+                gathered += frames;
+            }
+        }
+        Ok(())
+    }
+
+    fn kept_channels(&self) -> Range<usize> {
+        let all = 0..self.chunk.channels;
+        self.selection.channel.map_or(all, |one| one - 1..one)
+    }
+
+    fn separate(&mut self, kept: Range<usize>, frames: usize) {
+        let stride = self.chunk.channels;
+        let interleaved = &self.chunk.samples[self.used * stride..][..frames * stride];
+        self.channels.resize_with(kept.len(), Vec::new);
+        for (channel, index) in self.channels.iter_mut().zip(kept) {
+            if stride == 1 {
+                channel.extend_from_slice(interleaved);
+            } else {
+                channel.extend(interleaved.chunks_exact(stride).map(|frame| frame[index]));
+            }
+        }
+    }
+
+    fn advance(&mut self, frames: usize) {
+        self.used += frames;
+        self.position += frames as u64;
+    }
+
+    fn next_chunk(&mut self) -> Result<(), Cause> {
+        let unwanted = self.wanted.start.saturating_sub(self.position);
+        if let Some(source) = &mut self.source
+            && !source.read(unwanted, &mut self.chunk)?
+        {
+            self.source = None;
+        }
+        self.used = 0;
+        let (sample_rate, channels) = (self.chunk.sample_rate, self.chunk.channels);
+        check_nonzero(sample_rate, channels)?;
+        self.selection.limits.check_layout(sample_rate, channels)?;
+        if self.sample_rate == 0 {
+            self.sample_rate = sample_rate;
+        } else if self.sample_rate != sample_rate {
+            return Err(Cause::RateChange {
+                from_hz: self.sample_rate,
+                to_hz: sample_rate,
+                seconds: self.seconds(self.position),
+            });
+        }
+        self.position += self.chunk.skipped;
+        match self.selection.channel {
+            Some(channel) if !(1..=channels).contains(&channel) => {
+                Err(Cause::NoSuchChannel { channel, channels })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Leaves the finished piece in the first of `channels`.
+    fn mix(&mut self) -> Result<(), Cause> {
+        self.check_length(self.position)?;
+        self.downmix.mix(&mut self.channels, self.sample_rate);
+        let piece = self.channels.first().map_or(&[][..], Vec::as_slice);
+        // Without an early exit this check runs on vectors.
+        if piece.iter().fold(true, |all, s| all & s.is_finite()) {
+            return Ok(());
+        }
+        let from_fault = piece.iter().skip_while(|s| s.is_finite()).count();
+        let index = self.position - from_fault as u64;
+        let seconds = self.seconds(index);
+        Err(Cause::NonFinite { index, seconds })
+    }
+
+    fn check_length(&self, end: u64) -> Result<(), Cause> {
+        let frames = end.min(self.wanted.end).saturating_sub(self.wanted.start);
+        self.selection.limits.check_length(frames, self.sample_rate)
+    }
+
+    fn check_range_was_reached(&self) -> Result<(), Cause> {
+        if self.wanted.start > 0 && self.position <= self.wanted.start {
+            return Err(Cause::RangePastEnd {
+                from: self.selection.seconds.start,
+                seconds: self.seconds(self.position),
+            });
+        }
+        Ok(())
+    }
+
+    fn seconds(&self, frames: u64) -> f64 {
+        frames as f64 / f64::from(self.sample_rate)
+    }
+}
+
+impl fmt::Debug for Samples {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Samples")
+            .field("name", &self.name)
+            .field("sample_rate", &self.sample_rate)
+            .field("position", &self.position)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,91 @@
+//! Where frames come from. A frame is one sample of every channel.
+
+use std::sync::Arc;
+
+use crate::Cause;
+
+/// A run of interleaved frames.
+#[derive(Debug, Default)]
+pub(crate) struct Chunk {
+    pub(crate) sample_rate: u32,
+    pub(crate) channels: usize,
+    /// How many frames were passed over just before these.
+    pub(crate) skipped: u64,
+    pub(crate) samples: Vec<f32>,
+}
+
+impl Chunk {
+    pub(crate) fn reset(&mut self, sample_rate: u32, channels: usize) {
+        (self.sample_rate, self.channels, self.skipped) = (sample_rate, channels, 0);
+        self.samples.clear();
+    }
+
+    pub(crate) fn frames(&self) -> usize {
+        self.samples.len() / self.channels
+    }
+}
+
+pub(crate) trait Source: Send {
+    /// Overwrites `chunk` with the next frames, which may be none, and says whether more may follow.
+    ///
+    /// The caller has no use for the first `unwanted` frames, so any number of them may be skipped.
+    fn read(&mut self, unwanted: u64, chunk: &mut Chunk) -> Result<bool, Cause>;
+
+    /// The length that the header claims, if it claims one.
+    fn declared_frames(&self) -> Option<u64>;
+}
+
+pub(crate) fn check_nonzero(sample_rate: u32, channels: usize) -> Result<(), Cause> {
+    if sample_rate == 0 || channels == 0 {
+        return Err(Cause::malformed(format!(
+            "the sample rate ({sample_rate} Hz) and the channels ({channels}) must be at least 1"
+        )));
+    }
+    Ok(())
+}
+
+/// Samples that are already in memory.
+#[derive(Clone)]
+pub(crate) struct Memory {
+    samples: Arc<Vec<f32>>,
+    sample_rate: u32,
+    channels: usize,
+    next: usize,
+}
+
+impl Memory {
+    const CHUNK_SAMPLES: usize = 4096;
+
+    pub(crate) fn new(samples: Vec<f32>, sample_rate: u32, channels: usize) -> Result<Self, Cause> {
+        check_nonzero(sample_rate, channels)?;
+        if !samples.len().is_multiple_of(channels) {
+            return Err(Cause::malformed(format!(
+                "{} samples do not divide into {channels} channels",
+                samples.len()
+            )));
+        }
+        Ok(Self {
+            samples: Arc::new(samples),
+            sample_rate,
+            channels,
+            next: 0,
+        })
+    }
+}
+
+impl Source for Memory {
+    fn read(&mut self, unwanted: u64, chunk: &mut Chunk) -> Result<bool, Cause> {
+        chunk.reset(self.sample_rate, self.channels);
+        let frames_left = (self.samples.len() - self.next) / self.channels;
+        chunk.skipped = unwanted.min(frames_left as u64);
+        let start = self.next + chunk.skipped as usize * self.channels;
+        let length = Self::CHUNK_SAMPLES.next_multiple_of(self.channels);
+        self.next = start.saturating_add(length).min(self.samples.len());
+        chunk.samples.extend(&self.samples[start..self.next]);
+        Ok(self.next < self.samples.len())
+    }
+
+    fn declared_frames(&self) -> Option<u64> {
+        Some((self.samples.len() / self.channels) as u64)
+    }
+}
