@@ -4,29 +4,23 @@ use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
 
 use fearless_simd::prelude::*;
 
-/// 2ˣ for x ≤ 127, within 3e-7 of its value. Arguments below -100 give 2⁻¹⁰⁰, which keeps later
-/// products clear of slow subnormal numbers.
+/// Adding 1.5 · 2²³ to a number rounds it to an integer and leaves that in the low bits.
+const ROUND: f32 = 12_582_912.0;
+
+/// 2ˣ for x ≤ 127, with a relative error under 4e-6. Arguments below -100 give 2⁻¹⁰⁰, which keeps
+/// later products clear of slow subnormal numbers.
 #[inline(always)]
-pub(crate) fn exp2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    // Adding 1.5 · 2²³ rounds to an integer and leaves it in the low bits.
-    const ROUND: f32 = 12_582_912.0;
-    const SERIES: [f32; 6] = [
-        0.001_326_472_7,
-        0.009_671_513,
-        0.055_507_336,
-        0.240_222_42,
-        0.693_146_94,
-        1.0,
-    ];
+pub(crate) fn exp2<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, x: V) -> V {
+    const SERIES: [f32; 5] = [0.009_582_853, 0.055_906_426, 0.240_240_99, 0.693_124_2, 1.0];
     let x = x.max(-100.0);
     let rounded = x + ROUND;
     let power = polynomial(simd, x - (rounded - ROUND), SERIES);
-    S::f32s::from_bits(power.to_bits() + (rounded.to_bits() << 23))
+    V::from_bits(power.to_bits() + (rounded.to_bits() << 23))
 }
 
-/// The natural logarithm of positive normal numbers, within 3e-7 of its value.
+/// The natural logarithm of positive normal numbers, with a relative error under 3e-7.
 #[inline(always)]
-pub(crate) fn ln<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+pub(crate) fn ln<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, x: V) -> V {
     const SERIES: [f32; 8] = [
         0.087_348_41,
         -0.143_075_21,
@@ -37,18 +31,22 @@ pub(crate) fn ln<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
         0.333_339_5,
         -0.499_999_9,
     ];
+    const MANTISSA: u32 = (1 << 23) - 1;
     // x = 2^exponent · (1 + t), with 1 + t between √½ and √2.
-    let bits: S::i32s = x.bitcast();
-    let exponent = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-    let t = (bits - (exponent << 23)).bitcast::<S::f32s>() - 1.0;
-    let fraction = (t * t).mul_add(polynomial(simd, t, SERIES), t);
-    S::f32s::float_from(exponent).mul_add(LN_2, fraction)
+    let bits = x.to_bits() + (1_f32.to_bits() - FRAC_1_SQRT_2.to_bits());
+    let exponent = V::from_bits((bits >> 23) + ROUND.to_bits()) - (ROUND + 127.0);
+    let t = V::from_bits((bits & MANTISSA) + FRAC_1_SQRT_2.to_bits()) - 1.0;
+    exponent.mul_add(LN_2, (t * t).mul_add(polynomial(simd, t, SERIES), t))
 }
 
 /// Horner's rule, highest power first.
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(simd: S, x: S::f32s, series: [f32; N]) -> S::f32s {
-    let mut sum = S::f32s::splat(simd, series[0]);
+fn polynomial<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize>(
+    simd: S,
+    x: V,
+    series: [f32; N],
+) -> V {
+    let mut sum = V::splat(simd, series[0]);
     for &coefficient in &series[1..] {
         sum = sum.mul_add(x, coefficient);
     }
@@ -74,7 +72,7 @@ mod tests {
                 let x = power.exp2();
                 let (exp, log) = set.run(|| dispatch!(simd => both(simd, power, x)));
                 let (true_exp, true_log) = (f64::from(power).exp2(), f64::from(x).ln());
-                assert!((f64::from(exp) - true_exp).abs() <= 3e-7 * true_exp);
+                assert!((f64::from(exp) - true_exp).abs() <= 4e-6 * true_exp);
                 assert!((f64::from(log) - true_log).abs() <= 3e-7 * true_log.abs());
             }
         }

@@ -1,0 +1,9 @@
+//! Tests of the public interface.
+
+mod faults;
+mod kernels;
+mod known_answers;
+mod naive;
+mod properties;
+mod refusals;
+mod support;

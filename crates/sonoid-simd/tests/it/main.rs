@@ -1,0 +1,3 @@
+//! Tests of the public interface. The Gaussian kernels are tested through `sonoid-gmm`.
+
+mod matrix;
