@@ -26,6 +26,11 @@ pub(super) trait Codec: Send {
 }
 
 pub(super) fn open(parameters: &AudioCodecParameters) -> Result<Box<dyn Codec>> {
+    #[cfg(feature = "opus")]
+    if parameters.codec == id::CODEC_ID_OPUS {
+        let header = parameters.extra_data.as_deref().unwrap_or_default();
+        return Ok(Box::new(super::opus::Opus::new(header)?));
+    }
     let codecs = symphonia::default::get_codecs();
     if codecs.get_audio_decoder(parameters.codec).is_none() {
         return Err(Cause::Unsupported(name(parameters.codec).into()));

@@ -14,6 +14,8 @@ mod demux;
 mod framing;
 mod input;
 mod mp4;
+#[cfg(feature = "opus")]
+mod opus;
 mod sniff;
 mod sphere;
 mod tags;
