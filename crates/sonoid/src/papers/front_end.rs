@@ -1,0 +1,105 @@
+//! From samples to features.
+
+use ndarray::{Array2, ArrayView2, Axis};
+
+use super::speech::SpeechFinder;
+use crate::input::MIN_SPEECH_SECONDS;
+use crate::{Audio, Error, Result, error::check_range, transform::MAX_DIMENSIONS};
+
+pub(super) const MAX_BANDS: usize = 64;
+
+/// Turns a stretch of speech into features for each of one or more bands.
+///
+/// A recogniser cuts every recording into stretches of at most 40 s, takes out long pauses, and
+/// hands over one stretch at a time. So a front end keeps no state, and may normalise by all that
+/// it is given. A recogniser whose front end is `Serialize` and `Deserialize` can be saved.
+pub trait FrontEnd: Send + Sync {
+    /// The rate, in hertz, of the samples that it takes.
+    fn sample_rate(&self) -> u32;
+
+    /// The number of features in each band: 1 to 64 bands, of 1 to 512 features.
+    fn dimensions(&self) -> Vec<usize>;
+
+    /// A matrix of frames by dimensions for each band. All bands have the same frames, and a short
+    /// stretch may give none. The same samples must give the same features.
+    ///
+    /// # Errors
+    ///
+    /// Whatever the front end needs to report, as [`Error::Custom`] if no other kind fits.
+    fn features(&self, stretch: &[f32]) -> Result<Vec<Array2<f32>>>;
+}
+
+/// The features of a whole recording for each band, as a recogniser with this front end would see
+/// them. A recording with no speech has no frames.
+///
+/// # Errors
+///
+/// If the recording cannot be read, or the front end fails or breaks its contract.
+pub fn features(front_end: &impl FrontEnd, audio: &Audio) -> Result<Vec<Array2<f32>>> {
+    let analysis = Analysis::new(front_end)?;
+    let empty = |&size| Array2::zeros((0, size));
+    let mut bands: Vec<_> = analysis.dimensions.iter().map(empty).collect();
+    let mut seconds = 0.0;
+    analysis.finder.read(audio, |speech| {
+        seconds += speech.duration.as_secs_f32();
+        for (all, new) in bands
+            .iter_mut()
+            .zip(analysis.features(front_end, &speech.samples)?)
+        {
+            all.append(Axis(0), new.view())
+                .expect("the dimensions were checked");
+        }
+        Ok(())
+    })?;
+    if seconds < MIN_SPEECH_SECONDS {
+        bands = analysis.dimensions.iter().map(empty).collect();
+    }
+    Ok(bands)
+}
+
+/// What a recogniser plans once for its front end.
+#[derive(Debug, Clone)]
+pub(super) struct Analysis {
+    pub(super) dimensions: Vec<usize>,
+    pub(super) finder: SpeechFinder,
+}
+
+impl Analysis {
+    pub(super) fn new(front_end: &impl FrontEnd) -> Result<Self> {
+        let dimensions = front_end.dimensions();
+        check_range("the number of bands", dimensions.len(), 1..=MAX_BANDS)?;
+        for &size in &dimensions {
+            check_range("a band's dimensions", size, 1..=MAX_DIMENSIONS)?;
+        }
+        let finder = SpeechFinder::new(front_end.sample_rate())?;
+        Ok(Self { dimensions, finder })
+    }
+
+    /// The front end's features, held to its contract.
+    pub(super) fn features(
+        &self,
+        front_end: &dyn FrontEnd,
+        stretch: &[f32],
+    ) -> Result<Vec<Array2<f32>>> {
+        let bands = front_end.features(stretch)?;
+        let views: Vec<_> = bands.iter().map(|band| band.view()).collect();
+        check_shapes(&views, &self.dimensions)?;
+        let finite = |band: &Array2<f32>| band.fold(true, |all, x| all & x.is_finite());
+        if !bands.iter().all(finite) {
+            return Err(Error::setting("a feature", "NaN or infinite", "finite"));
+        }
+        Ok(bands)
+    }
+}
+
+/// Refuses features that are not bands of these dimensions with equal numbers of frames.
+pub(super) fn check_shapes(bands: &[ArrayView2<'_, f32>], dimensions: &[usize]) -> Result<()> {
+    let frames = bands.first().map_or(0, |band| band.nrows());
+    let found: Vec<_> = bands.iter().map(|band| band.dim()).collect();
+    let expected: Vec<_> = dimensions.iter().map(|&size| (frames, size)).collect();
+    if found == expected {
+        return Ok(());
+    }
+    let (found, expected) = (format!("{found:?}"), format!("{expected:?}"));
+    Err(Error::setting("the shape of the features", found, expected))
+}

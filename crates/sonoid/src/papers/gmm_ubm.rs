@@ -1,0 +1,292 @@
+//! Speakers adapted from a universal background model.
+
+use std::ops::ControlFlow;
+use std::slice;
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use sonoid_gmm::{AdaptedBank, Gmm, Order, Statistics, Training};
+
+use super::collect::Collector;
+use super::front_end::Analysis;
+use super::roster::Models;
+use super::scorer::StretchScorer;
+use super::storage::{read_mixtures, with_mixtures};
+use super::{Cepstral, FrontEnd, GmmUbmRecipe, Roster, Rule};
+use crate::error::{check_count, check_range};
+use crate::{
+    Audio, Corpus, Error, Persistent, Progress, Recognizer, Record, Result, ScoreRule, Scorer,
+    parallel,
+};
+
+/// The GMM-UBM recogniser: one large mixture of many people's speech, moved towards each speaker
+/// by MAP adaptation.
+///
+/// A speaker's score is the mean over frames of their log-likelihood less the background model's,
+/// both on the frame's few best components. A voiceprint holds sums over frames, so audio that is
+/// added later counts as if it had been there from the start.
+#[derive(Debug, Clone)]
+pub struct GmmUbm<F = Cepstral> {
+    recipe: GmmUbmRecipe<F>,
+    analysis: Analysis,
+    band_weights: Vec<f64>,
+    /// One for each band.
+    background: Vec<Gmm>,
+}
+
+/// What a [`GmmUbm`] recogniser keeps of a speaker.
+#[derive(Debug, Clone, PartialEq)]
+pub struct GmmUbmVoiceprint {
+    /// One for each band.
+    statistics: Vec<Statistics>,
+    amount: Amount,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Amount {
+    speech_seconds: f32,
+}
+
+impl GmmUbm {
+    /// Trains the background model on all of a corpus, whoever speaks. Each recording is read
+    /// once, and those without speech are passed over.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is outside its range, a recording cannot be read, there are fewer frames of
+    /// speech than components, or `progress` cancels.
+    pub fn train(recipe: &GmmUbmRecipe, corpus: &Corpus, progress: Progress<'_>) -> Result<Self> {
+        let front_end = Cepstral::new(&recipe.front_end)?;
+        Self::train_custom(recipe.with_front_end(front_end), corpus, progress)
+    }
+
+    /// The recipe that it was made from.
+    pub fn recipe(&self) -> GmmUbmRecipe {
+        self.recipe
+            .with_front_end(self.front_end().settings().clone())
+    }
+}
+
+impl<F: FrontEnd> GmmUbm<F> {
+    /// [`train`](GmmUbm::train) for a recipe that holds
+    /// [your own front end](GmmUbmRecipe::with_front_end).
+    ///
+    /// # Errors
+    ///
+    /// As [`train`](GmmUbm::train), or if the front end fails.
+    pub fn train_custom(
+        recipe: GmmUbmRecipe<F>,
+        corpus: &Corpus,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
+        let mut this = Self::untrained(recipe)?;
+        let training = this.recipe.training;
+        let recordings: Vec<_> = corpus.recordings().map(|(_, audio)| audio).collect();
+        let collector = this.collector();
+        let mut found = collector.for_training(&recordings, training.components, progress)?;
+        for frames in found.samples.remove(0).into_bands() {
+            this.background
+                .push(train_band(&training, &frames, progress)?);
+        }
+        Ok(this)
+    }
+
+    /// Its front end.
+    pub fn front_end(&self) -> &F {
+        &self.recipe.front_end
+    }
+
+    /// The background model of each band.
+    pub fn background(&self) -> &[Gmm] {
+        &self.background
+    }
+
+    /// A speaker's adapted model for each band.
+    ///
+    /// # Errors
+    ///
+    /// If the voiceprint was made by a recogniser of another shape.
+    pub fn adapt(&self, voiceprint: &GmmUbmVoiceprint) -> Result<Vec<Gmm>> {
+        self.check(voiceprint)?;
+        let bands = self.background.iter().zip(&voiceprint.statistics);
+        let adapt = |(prior, statistics)| Ok(self.recipe.adaptation.adapt(prior, statistics)?);
+        bands.map(adapt).collect()
+    }
+
+    fn untrained(recipe: GmmUbmRecipe<F>) -> Result<Self> {
+        let analysis = Analysis::new(&recipe.front_end)?;
+        Ok(Self {
+            band_weights: recipe.check(analysis.dimensions.len())?,
+            recipe,
+            analysis,
+            background: Vec::new(),
+        })
+    }
+
+    fn collector(&self) -> Collector<'_> {
+        Collector {
+            front_end: self.front_end(),
+            analysis: &self.analysis,
+            snrs_db: &[None],
+            max_frames: self.recipe.max_frames,
+            seed: self.recipe.training.seed,
+        }
+    }
+
+    fn check(&self, voiceprint: &GmmUbmVoiceprint) -> Result<()> {
+        let (found, bands) = (voiceprint.statistics.len(), self.background.len());
+        check_range("a voiceprint's number of bands", found, bands..=bands)
+    }
+}
+
+fn train_band(training: &Training, frames: &Array2<f32>, progress: Progress<'_>) -> Result<Gmm> {
+    let report = |done| progress.report("training", done, training.max_iterations);
+    report(0)?;
+    let start = training.start(frames)?;
+    let trained = training.refine(start, frames, |state| match report(state.iterations) {
+        Ok(()) => ControlFlow::Continue(()),
+        Err(_) => ControlFlow::Break(()),
+    });
+    match trained {
+        Err(sonoid_gmm::Error::Cancelled) => Err(Error::Cancelled),
+        trained => Ok(trained?.0),
+    }
+}
+
+fn scaled(statistics: &Statistics, factor: f64) -> Result<Statistics> {
+    let (counts, first) = (&statistics.counts() * factor, &statistics.first() * factor);
+    let second = statistics.second().map(|second| &second * factor);
+    Ok(Statistics::new(counts, first, second)?)
+}
+
+impl<F: FrontEnd> Recognizer for GmmUbm<F> {
+    type Voiceprint = GmmUbmVoiceprint;
+    type Roster = Roster;
+
+    fn sample_rate(&self) -> u32 {
+        self.front_end().sample_rate()
+    }
+
+    fn has_background(&self) -> bool {
+        true
+    }
+
+    fn enroll(
+        &self,
+        earlier: Option<&GmmUbmVoiceprint>,
+        recordings: &[Audio],
+    ) -> Result<GmmUbmVoiceprint> {
+        earlier.map(|earlier| self.check(earlier)).transpose()?;
+        let mut new = self.collector().for_enrolment(recordings, 1)?;
+        let sample = new.samples.remove(0);
+        // Where the frames are a sample, each stands for several.
+        let factor = sample.offered() as f64 / sample.kept() as f64;
+        let order = self.recipe.adaptation.order();
+        let gather = |(prior, frames): (&Gmm, Array2<f32>)| {
+            scaled(&prior.statistics(frames.view(), order)?, factor)
+        };
+        let bands = self.background.iter().zip(sample.into_bands());
+        let mut statistics = bands.map(gather).collect::<Result<Vec<_>>>()?;
+        let mut speech_seconds = new.speech.as_secs_f32();
+        if let Some(earlier) = earlier {
+            for (new, old) in statistics.iter_mut().zip(&earlier.statistics) {
+                new.merge(old)?;
+            }
+            speech_seconds += earlier.amount.speech_seconds;
+        }
+        let amount = Amount { speech_seconds };
+        Ok(GmmUbmVoiceprint { statistics, amount })
+    }
+
+    fn speech_seconds(&self, voiceprint: &GmmUbmVoiceprint) -> f32 {
+        voiceprint.amount.speech_seconds
+    }
+
+    fn roster(&self, voiceprints: &[&GmmUbmVoiceprint]) -> Result<Roster> {
+        check_count("voiceprints", voiceprints.len(), 1)?;
+        let speakers = parallel::try_map(voiceprints, |voiceprint| self.adapt(voiceprint))?;
+        let pack = |(band, prior)| {
+            let bank = AdaptedBank::new(prior, speakers.iter().map(|models| &models[band]))?;
+            Ok(Models::Adapted {
+                bank,
+                top: self.recipe.top,
+            })
+        };
+        Ok(Roster {
+            bands: self
+                .background
+                .iter()
+                .enumerate()
+                .map(pack)
+                .collect::<Result<_>>()?,
+            band_weights: self.band_weights.clone(),
+            levels: 1,
+            speakers: speakers.len(),
+        })
+    }
+
+    fn scorer<'a>(
+        &'a self,
+        roster: &'a Roster,
+        rule: Option<&dyn ScoreRule>,
+    ) -> Result<Box<dyn Scorer + 'a>> {
+        StretchScorer::start(
+            self.front_end(),
+            &self.analysis,
+            roster,
+            rule.unwrap_or(&Rule::Sum),
+        )
+    }
+}
+
+impl<F: FrontEnd + Serialize + DeserializeOwned> Persistent for GmmUbm<F> {
+    fn to_record(&self) -> Result<Record<'_>> {
+        let add = |record, (band, prior)| with_mixtures(record, band, slice::from_ref(prior));
+        let record = Record::new(&self.recipe)?;
+        Ok(self.background.iter().enumerate().fold(record, add))
+    }
+
+    fn from_record(record: &Record<'_>) -> Result<Self> {
+        let mut this = Self::untrained(record.settings()?).map_err(Error::damaged)?;
+        for (band, &size) in this.analysis.dimensions.iter().enumerate() {
+            let shape = (1, this.recipe.training.components, size);
+            this.background.extend(read_mixtures(record, band, shape)?);
+        }
+        Ok(this)
+    }
+
+    fn voiceprint_to_record<'a>(&self, voiceprint: &'a GmmUbmVoiceprint) -> Result<Record<'a>> {
+        let mut record = Record::new(&voiceprint.amount)?;
+        for (band, statistics) in voiceprint.statistics.iter().enumerate() {
+            record = record
+                .with(format!("{band}.counts"), statistics.counts())
+                .with(format!("{band}.first"), statistics.first());
+            if let Some(second) = statistics.second() {
+                record = record.with(format!("{band}.second"), second);
+            }
+        }
+        Ok(record)
+    }
+
+    fn voiceprint_from_record(&self, record: &Record<'_>) -> Result<GmmUbmVoiceprint> {
+        let amount: Amount = record.settings()?;
+        check_range("speech_seconds", amount.speech_seconds, 0.0..=1e12).map_err(Error::damaged)?;
+        let read = |(band, prior): (usize, &Gmm)| {
+            let sums = |name| record.array(&format!("{band}.{name}"), prior.means().dim());
+            let counts = record.array(&format!("{band}.counts"), prior.components())?;
+            let second = (self.recipe.adaptation.order() == Order::Second).then(|| sums("second"));
+            Statistics::new(counts, sums("first")?, second.transpose()?).map_err(Error::damaged)
+        };
+        let statistics = self
+            .background
+            .iter()
+            .enumerate()
+            .map(read)
+            .collect::<Result<_>>()?;
+        let voiceprint = GmmUbmVoiceprint { statistics, amount };
+        // Finite sums can still give a model that overflows.
+        self.adapt(&voiceprint).map_err(Error::damaged)?;
+        Ok(voiceprint)
+    }
+}
