@@ -163,7 +163,8 @@ impl Gmm {
         })
     }
 
-    /// Sums the frames, weighted by each component's posterior. Posteriors under 10⁻⁵ count as zero.
+    /// Sums the frames, weighted by each component's posterior. One that is under 10⁻⁵ of the
+    /// frame's largest counts as zero.
     ///
     /// # Errors
     ///
@@ -179,7 +180,7 @@ impl Gmm {
         order: Order,
     ) -> Result<(Statistics, f64)> {
         // Bounds both the kernel's f32 partial sums and the copy of frames in another layout.
-        const RUN: usize = 8192;
+        const RUN: usize = 4096;
         check_equal("dimensions", frames.ncols(), self.dimensions())?;
         let mixture = self.mixture();
         let (statistics, total) = parallel::reduce(

@@ -118,16 +118,7 @@ pub(crate) fn assign(
     let add = |frames: &[f32], sums: &mut Statistics| {
         let mut moments = sums.moments();
         for (frame, nearest) in with_nearest(&packed, frames, dimensions) {
-            let row = nearest * dimensions..(nearest + 1) * dimensions;
-            moments.counts[nearest] += 1.0;
-            for (sum, &value) in moments.first[row.clone()].iter_mut().zip(frame) {
-                *sum += f64::from(value);
-            }
-            if let Some(second) = &mut moments.second {
-                for (sum, &value) in second[row].iter_mut().zip(frame) {
-                    *sum += f64::from(value).powi(2);
-                }
-            }
+            moments.add(nearest, 1.0, frame);
         }
     };
     parallel::reduce(

@@ -14,6 +14,7 @@ mod centres;
 mod mixture;
 mod moments;
 mod packing;
+mod partial;
 mod total;
 
 pub use adapted::Adapted;

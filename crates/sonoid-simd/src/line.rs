@@ -26,6 +26,23 @@ impl Line {
     pub(crate) fn store<S: Simd>(&mut self, vector: Vector<S>) {
         vector.store_array(&mut self.0);
     }
+
+    #[inline(always)]
+    pub(crate) fn add<S: Simd>(&mut self, simd: S, vector: Vector<S>) {
+        self.store(self.load(simd) + vector);
+    }
+
+    /// Hints that the line will be read soon, where stable Rust can say so.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub(crate) fn prefetch(&self) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has SSE, and the pointer comes from a reference.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(self.0.as_ptr().cast());
+        }
+    }
 }
 
 /// Whether a vector is a single register, which leaves room for larger tiles.

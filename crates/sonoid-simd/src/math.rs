@@ -13,10 +13,31 @@ const ROUND: f32 = 12_582_912.0;
 pub(crate) fn exp2<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, x: V) -> V {
     const SERIES: [f32; 5] = [0.009_582_853, 0.055_906_426, 0.240_240_99, 0.693_124_2, 1.0];
     let x = x.max(-100.0);
+    #[cfg(target_arch = "x86_64")]
+    if let (16, Some(avx512)) = (V::LEN, simd.level().as_avx512()) {
+        let x = fearless_simd::f32x16::from_slice(avx512, x.as_slice());
+        return V::from_slice(simd, exp2_avx512(avx512, x).as_slice());
+    }
     let rounded = x + ROUND;
     let power = polynomial(simd, x - (rounded - ROUND), SERIES);
     V::from_bits(power.to_bits() + (rounded.to_bits() << 23))
 }
+
+#[cfg(target_arch = "x86_64")]
+type Wide = fearless_simd::f32x16<fearless_simd::x86::Avx512>;
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// AVX-512 has an instruction for the fraction and one for the scaling, in place of five.
+    #[inline(always)]
+    fn exp2_avx512(simd: Avx512, x: Wide) -> Wide {
+        use std::arch::x86_64::{_mm512_reduce_ps, _mm512_scalef_ps};
+        const ROUND_DOWN_QUIETLY: i32 = 0b1001;
+        const SERIES: [f32; 5] = [0.013_426_685, 0.052_242_473, 0.241_280_2, 0.693_044_84, 1.0];
+        let fraction: Wide = _mm512_reduce_ps::<ROUND_DOWN_QUIETLY>(x.into()).simd_into(simd);
+        _mm512_scalef_ps(polynomial(simd, fraction, SERIES).into(), x.into()).simd_into(simd)
+    }
+);
 
 /// The natural logarithm of positive normal numbers, with a relative error under 3e-7.
 #[inline(always)]

@@ -227,7 +227,9 @@ impl<'a> Left<'a> {
             for (left, panels) in (first..).step_by(N * LANES).zip(groups) {
                 let panels = tile::runs(panels, self.depth, self.depth);
                 let sums: tile::Tile<S, TILE, N> = if self.transposed {
-                    tile::transposed_product(simd, (&self.values[top..], self.stride), panels)
+                    let columns =
+                        (0..self.depth).map(|step| &self.values[top + step * self.stride..]);
+                    tile::transposed_product(simd, columns, panels)
                 } else {
                     let mut rows = [self.values; TILE];
                     for (index, row) in (top..).zip(&mut rows) {

@@ -67,19 +67,18 @@ pub(crate) fn product<S: Simd, const R: usize, const N: usize>(
     sums
 }
 
-/// `columnsᵀ · panels`, for the first `R` columns of a matrix whose rows begin `stride` apart.
+/// `columnsᵀ · panels`, where `columns` gives at least `R` values for each line of a panel.
 #[inline(always)]
-pub(crate) fn transposed_product<S: Simd, const R: usize, const N: usize>(
+pub(crate) fn transposed_product<'a, S: Simd, const R: usize, const N: usize>(
     simd: S,
-    (columns, stride): (&[f32], usize),
+    columns: impl Iterator<Item = &'a [f32]>,
     panels: [&[Line]; N],
 ) -> Tile<S, R, N> {
     let depth = panels[0].len();
     let panels = cut(panels, depth);
     let mut sums = [[Vector::splat(simd, 0.0); N]; R];
-    for step in 0..depth {
-        let lines = lines_at(simd, &panels, step);
-        let factors = &columns[step * stride..step * stride + R];
+    for (step, factors) in (0..depth).zip(columns) {
+        let (lines, factors) = (lines_at(simd, &panels, step), &factors[..R]);
         for row in 0..R {
             add_scaled(&mut sums[row], factors[row], &lines);
         }

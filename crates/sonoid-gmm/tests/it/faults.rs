@@ -135,3 +135,12 @@ fn a_million_frames_need_no_table_of_components() {
     // The table would take 2,000 MB. The limit leaves room for the tests that run alongside.
     assert!(HEAP.peak_usage_as_mb() < 100.0);
 }
+
+#[test]
+fn frames_far_from_the_model_keep_their_variance() {
+    let frames = Array2::from_shape_fn((100, 1), |(t, _)| 9999.5 + (t % 2) as f32);
+    let start = Gmm::new(array![1.0], array![[0.0]], array![[1.0]]).unwrap();
+    let statistics = start.statistics(frames.view(), Order::Second).unwrap();
+    let gmm = sonoid_gmm::em::maximization(&start, &statistics, &Floors::default()).unwrap();
+    assert_close(&gmm.variances(), &array![[0.25]], 1e-6);
+}

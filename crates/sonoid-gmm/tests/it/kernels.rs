@@ -8,7 +8,7 @@ use crate::naive;
 use crate::support::{Random, assert_close};
 
 /// Components, dimensions and frames.
-const SIZES: [(usize, usize, usize); 7] = [
+const SIZES: [(usize, usize, usize); 8] = [
     (1, 1, 1),
     (3, 2, 17),
     (16, 10, 80),
@@ -16,12 +16,13 @@ const SIZES: [(usize, usize, usize); 7] = [
     (33, 7, 250),
     (70, 35, 163),
     (131, 19, 333),
+    (531, 45, 40),
 ];
 
 /// Overlapping components make posteriors dense, and distant ones make them sparse.
 fn for_each_case(test: impl Fn(&mut Random, &Gmm, &Array2<f32>)) {
     for (components, dimensions, frames) in SIZES {
-        for spread in [0.3, 4.0] {
+        for spread in [0.3, 1.0, 4.0] {
             let mut random = Random::new(frames as u64);
             let gmm = random.gmm((components, dimensions), spread);
             let frames = random.frames(&gmm, frames);
@@ -53,7 +54,11 @@ fn log_densities_and_posteriors() {
 #[test]
 fn statistics() {
     for_each_case(|_, gmm, frames| {
-        let kept = naive::posteriors(gmm, frames).mapv(|p| if p < 1e-5 { 0.0 } else { p });
+        let mut kept = naive::posteriors(gmm, frames);
+        for mut row in kept.rows_mut() {
+            let bar = 1e-5 * row.fold(0.0_f64, |best, &p| best.max(p));
+            row.mapv_inplace(|p| if p < bar { 0.0 } else { p });
+        }
         let x = frames.mapv(f64::from);
         let (first, second) = (kept.t().dot(&x), kept.t().dot(&x.pow2()));
         on_each_set(|| {

@@ -86,44 +86,20 @@ impl Adapted {
         panels: std::ops::Range<usize>,
         out: &mut [f32],
     ) {
-        let (components, dimensions) = (self.background.components, work.dimensions);
+        let components = self.background.components;
         let mut totals = Vec::new();
         for panel in panels.step_by(N) {
             totals.clear();
             totals.resize(out.len() / self.speakers, [Total::new(simd); N]);
             for (component, span) in work.starts.windows(2).enumerate() {
                 let index = panel * components + component;
-                for pairs in work.pairs[span[0]..span[1]].chunks(ROWS) {
-                    let mut rows = [frames; ROWS];
-                    let mut costs = [[Vector::splat(simd, 0.0); N]; ROWS];
-                    for row in 0..ROWS {
-                        let (frame, cost) = pairs[row.min(pairs.len() - 1)];
-                        rows[row] = &frames[frame as usize * dimensions..];
-                        costs[row] = [Vector::splat(simd, cost); N];
+                let tiles = work.pairs[span[0]..span[1]].chunks(ROWS);
+                let count = tiles.len();
+                for (part, pairs) in tiles.enumerate() {
+                    for column in 0..N {
+                        prefetch_part(self.lines(index + column * components + 1), part, count);
                     }
-                    match &self.packed {
-                        Speakers::Linear(lines) => {
-                            let (lines, size) =
-                                (&lines[index * (dimensions + 1)..], dimensions + 1);
-                            let slopes = tile::runs(lines, components * size, dimensions);
-                            costs = tile::product(simd, costs, rows, slopes);
-                            for column in 0..N {
-                                let offset = lines[column * components * size + dimensions];
-                                for costs in &mut costs {
-                                    costs[column] += offset.load(simd);
-                                }
-                            }
-                        }
-                        Speakers::Full(bank) => {
-                            for column in 0..N {
-                                let index = index + column * components;
-                                let full = bank.panels.costs(simd, index, rows);
-                                for row in 0..ROWS {
-                                    costs[row][column] = full[row];
-                                }
-                            }
-                        }
-                    }
+                    let costs = self.costs::<S, N>(simd, index, frames, pairs);
                     for (&(frame, _), costs) in pairs.iter().zip(&costs) {
                         for (total, &cost) in totals[frame as usize].iter_mut().zip(costs) {
                             total.add(simd, cost);
@@ -137,6 +113,74 @@ impl Adapted {
                 }
             }
         }
+    }
+
+    /// The parameters of one component for sixteen speakers. There are none past the last.
+    #[inline(always)]
+    fn lines(&self, index: usize) -> &[Line] {
+        let dimensions = self.background.panels.dimensions;
+        let (lines, size) = match &self.packed {
+            Speakers::Linear(lines) => (&lines[..], dimensions + 1),
+            Speakers::Full(bank) => (bank.panels.axes.as_flattened(), 2 * dimensions),
+        };
+        lines
+            .get(index * size..(index + 1) * size)
+            .unwrap_or_default()
+    }
+
+    /// One component's costs for up to `ROWS` frames and `N` panels of speakers.
+    #[inline(always)]
+    fn costs<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        index: usize,
+        frames: &[f32],
+        pairs: &[(u32, f32)],
+    ) -> tile::Tile<S, ROWS, N> {
+        let (components, dimensions) = (
+            self.background.components,
+            self.background.panels.dimensions,
+        );
+        let mut rows = [frames; ROWS];
+        let mut costs = [[Vector::splat(simd, 0.0); N]; ROWS];
+        for row in 0..ROWS {
+            let (frame, cost) = pairs[row.min(pairs.len() - 1)];
+            rows[row] = &frames[frame as usize * dimensions..];
+            costs[row] = [Vector::splat(simd, cost); N];
+        }
+        match &self.packed {
+            Speakers::Linear(lines) => {
+                let size = dimensions + 1;
+                let (lines, stride) = (&lines[index * size..], components * size);
+                costs = tile::product(simd, costs, rows, tile::runs(lines, stride, dimensions));
+                for column in 0..N {
+                    let offset = lines[column * stride + dimensions].load(simd);
+                    for costs in &mut costs {
+                        costs[column] += offset;
+                    }
+                }
+            }
+            Speakers::Full(bank) => {
+                for column in 0..N {
+                    let (start, axes) = bank.panels.panel(simd, index + column * components);
+                    let full = tile::distances(simd, start, rows, axes);
+                    for (costs, cost) in costs.iter_mut().zip(full) {
+                        costs[column] = cost;
+                    }
+                }
+            }
+        }
+        costs
+    }
+}
+
+/// Asks for one of `parts` equal parts of `lines`. A large gallery comes from main memory, and
+/// would otherwise stall each component's first tile and leave the memory idle during the rest.
+#[inline(always)]
+fn prefetch_part(lines: &[Line], part: usize, parts: usize) {
+    let size = lines.len().div_ceil(parts);
+    for line in lines.iter().skip(part * size).take(size) {
+        line.prefetch();
     }
 }
 
@@ -171,7 +215,6 @@ fn pack_linear(
 struct Work {
     pairs: Vec<(u32, f32)>,
     starts: Vec<usize>,
-    dimensions: usize,
 }
 
 impl Work {
@@ -192,10 +235,6 @@ impl Work {
                 pairs[*start] = (frame as u32, choice.cost);
             }
         }
-        Self {
-            pairs,
-            starts,
-            dimensions: background.panels.dimensions,
-        }
+        Self { pairs, starts }
     }
 }

@@ -58,19 +58,28 @@ impl Bank {
     fn score_with<S: Simd>(&self, simd: S, frames: &[f32], out: &mut [f32]) {
         let tile_values = ROWS * self.panels.dimensions;
         let mut costs = [[Line::ZERO; ROWS]; COMPONENTS];
+        let mut totals = [[Total::new(simd); ROWS]; TILES];
         for first_model in (0..self.models).step_by(LANES) {
             let start = first_model / LANES * self.components;
             let end = start + self.components;
             let outs = out.chunks_mut(TILES * ROWS * self.models);
             for (frames, out) in frames.chunks(TILES * tile_values).zip(outs) {
-                let mut totals = [[Total::new(simd); ROWS]; TILES];
                 for first in (start..end).step_by(COMPONENTS) {
                     let costs = &mut costs[..COMPONENTS.min(end - first)];
                     for (frames, totals) in frames.chunks(tile_values).zip(&mut totals) {
+                        let mut minima = [Line::INFINITE; ROWS];
                         for (panel, costs) in (first..).zip(&mut *costs) {
-                            self.panels.write_costs(simd, panel, frames, costs);
+                            self.panels
+                                .write_costs(simd, panel, frames, (costs, &mut minima));
                         }
-                        Total::add_table(simd, totals, costs);
+                        let more = Total::of_table(simd, costs, &minima);
+                        if first == start {
+                            *totals = more;
+                        } else {
+                            for (total, more) in totals.iter_mut().zip(more) {
+                                total.merge(simd, more);
+                            }
+                        }
                     }
                 }
                 for (total, out) in totals

@@ -5,7 +5,7 @@ use std::f32::consts::LN_2;
 use fearless_simd::prelude::*;
 
 use super::packing::Panels;
-use crate::line::{LANES, Line, Vector, load_part, row_minima, row_sums};
+use crate::line::{LANES, Line, Vector, load_part, row_minima, row_sums, store_part};
 use crate::math::{exp2, ln};
 
 /// Frames in a block. As an odd multiple of sixteen, it spreads the table over all cache sets.
@@ -37,33 +37,39 @@ impl Centre {
     }
 }
 
+/// A line for each frame of a block.
+pub(super) type Column = [Line; BLOCK];
+
 pub(super) struct Block {
-    /// Centred frames, followed by room for a vector to overrun.
+    /// Centred frames, with a vector's room on either side.
     pub(super) frames: Vec<f32>,
-    /// For each panel of components, a line for each frame.
-    pub(super) table: Vec<[Line; BLOCK]>,
+    /// A column for each panel of components.
+    pub(super) table: Vec<Column>,
+    /// The lowest cost of each frame in each lane.
+    minima: Column,
     pub(super) rows: usize,
 }
 
-/// What log-sum-exp gives for sixteen frames.
-pub(super) struct Totals<S: Simd> {
-    pub(super) log_densities: Vector<S>,
-    /// Turns the table's entries into posteriors.
-    pub(super) normalizers: Vector<S>,
+/// What log-sum-exp gives for each frame of a block.
+pub(super) struct Totals {
+    pub(super) log_densities: [f32; BLOCK],
+    /// What turns the table's entries into posteriors.
+    pub(super) normalizers: [f32; BLOCK],
 }
 
 impl Block {
     pub(super) fn new(panels: &Panels) -> Self {
         Self {
-            frames: vec![0.0; BLOCK * panels.dimensions + LANES],
+            frames: vec![0.0; BLOCK * panels.dimensions + 2 * LANES],
             table: vec![[Line::ZERO; BLOCK]; panels.count()],
+            minima: [Line::INFINITE; BLOCK],
             rows: 0,
         }
     }
 
     /// Groups of sixteen frames. The last may end in rows that mean nothing.
     pub(super) fn groups(&self) -> usize {
-        self.rows.div_ceil(LANES)
+        self.rows.min(BLOCK).div_ceil(LANES)
     }
 
     /// Takes up to `BLOCK` frames and fills the table with their costs.
@@ -75,10 +81,12 @@ impl Block {
         frames: &[f32],
     ) {
         self.rows = frames.len() / panels.dimensions;
-        centre.subtract(simd, frames, &mut self.frames);
         let rows = self.groups() * LANES;
+        let centred = &mut self.frames[LANES..];
+        centre.subtract(simd, frames, centred);
+        self.minima.fill(Line::INFINITE);
         for (panel, lines) in self.table.iter_mut().enumerate() {
-            panels.write_costs(simd, panel, &self.frames, &mut lines[..rows]);
+            panels.write_costs(simd, panel, centred, (&mut lines[..rows], &mut self.minima));
         }
     }
 
@@ -86,34 +94,52 @@ impl Block {
     #[inline(always)]
     pub(super) fn lane_minima<S: Simd>(&self, simd: S, group: usize) -> [Vector<S>; LANES] {
         let mut minima = [Line::INFINITE.load(simd); LANES];
-        for lines in &self.table {
-            let lines = &lines.as_chunks::<LANES>().0[group];
-            for row in 0..LANES {
-                minima[row] = minima[row].min(lines[row].load(simd));
-            }
+        for (out, line) in minima
+            .iter_mut()
+            .zip(&self.minima.as_chunks::<LANES>().0[group])
+        {
+            *out = line.load(simd);
         }
         minima
     }
 
-    /// Replaces a group's costs by densities relative to each frame's best component.
+    /// Sums the densities of each frame, relative to that of its best component. `visit` gets
+    /// each vector of them, with its panel, its row and its line of the table.
     #[inline(always)]
-    pub(super) fn exponentiate<S: Simd>(&mut self, simd: S, group: usize) -> Totals<S> {
-        let lowest = row_minima(self.lane_minima(simd, group));
-        let each_lowest = lowest.to_array();
-        let mut sums = [Vector::splat(simd, 0.0); LANES];
-        for lines in &mut self.table {
-            let lines = &mut lines.as_chunks_mut::<LANES>().0[group];
-            for row in 0..LANES {
-                let gap = Vector::splat(simd, each_lowest[row]) - lines[row].load(simd);
-                let density = exp2(simd, gap);
-                lines[row].store(density);
-                sums[row] += density;
-            }
+    pub(super) fn exponentiate<S: Simd>(
+        &mut self,
+        simd: S,
+        mut visit: impl FnMut(Vector<S>, usize, usize, &mut Line),
+    ) -> Totals {
+        // Each stage has a long latency, which a loop of its own hides among the groups.
+        let groups = self.groups();
+        let (mut lowest, mut sums) = ([Line::ZERO; BLOCK / LANES], [Line::ZERO; BLOCK / LANES]);
+        for (group, lowest) in lowest[..groups].iter_mut().enumerate() {
+            lowest.store(row_minima(self.lane_minima(simd, group)));
         }
-        let sums = row_sums(sums);
+        for group in 0..groups {
+            let mut lane_sums = [Vector::splat(simd, 0.0); LANES];
+            for (panel, lines) in self.table.iter_mut().enumerate() {
+                let lines = &mut lines.as_chunks_mut::<LANES>().0[group];
+                for row in 0..LANES {
+                    let gap = Vector::splat(simd, lowest[group].0[row]) - lines[row].load(simd);
+                    let density = exp2(simd, gap);
+                    lane_sums[row] += density;
+                    visit(density, panel, group * LANES + row, &mut lines[row]);
+                }
+            }
+            sums[group].store(row_sums(lane_sums));
+        }
+        let (mut log_densities, mut normalizers) = ([0.0; BLOCK], [0.0; BLOCK]);
+        for group in 0..groups {
+            let (lowest, sums) = (lowest[group].load(simd), sums[group].load(simd));
+            let logs = lowest.mul_add(-LN_2, ln(simd, sums));
+            store_part(logs, &mut log_densities[group * LANES..]);
+            store_part(sums.recip(), &mut normalizers[group * LANES..]);
+        }
         Totals {
-            log_densities: lowest.mul_add(-LN_2, ln(simd, sums)),
-            normalizers: sums.recip(),
+            log_densities,
+            normalizers,
         }
     }
 }

@@ -13,8 +13,6 @@ pub struct Mixture {
     pub(super) panels: Panels,
     pub(super) centre: Centre,
     pub(super) components: usize,
-    /// For each dimension, the reciprocal of the smallest deviation.
-    pub(super) sharpness: Vec<f32>,
 }
 
 impl Mixture {
@@ -23,18 +21,13 @@ impl Mixture {
         let components = parameters.weights.len();
         let centre = parameters.centre();
         let mut panels = Panels::new(components.div_ceil(LANES), centre.len());
-        let mut smallest = vec![f32::INFINITY; centre.len()];
         for (index, component) in parameters.components().enumerate() {
             panels.set(index / LANES, index % LANES, component, &centre);
-            for (smallest, &variance) in smallest.iter_mut().zip(component.variance) {
-                *smallest = smallest.min(variance);
-            }
         }
         Self {
             panels,
             centre: Centre::new(&centre),
             components,
-            sharpness: smallest.iter().map(|v| v.sqrt().recip()).collect(),
         }
     }
 
@@ -54,18 +47,19 @@ impl Mixture {
         posteriors: Option<&mut [f32]>,
     ) {
         let mut block = Block::new(&self.panels);
-        let mut posteriors = posteriors.unwrap_or_default().chunks_mut(self.components);
+        let mut posteriors = posteriors.map(|all| all.chunks_mut(self.components));
         let blocks = frames.chunks(BLOCK * self.panels.dimensions);
         for (frames, out) in blocks.zip(log_densities.chunks_mut(BLOCK)) {
             block.score(simd, (&self.panels, &self.centre), frames);
-            for (group, out) in out.chunks_mut(LANES).enumerate() {
-                let totals = block.exponentiate(simd, group);
-                store_part(totals.log_densities, out);
-                for (row, posteriors) in (0..out.len()).zip(&mut posteriors) {
-                    for (lines, out) in block.table.iter().zip(posteriors.chunks_mut(LANES)) {
-                        let densities = lines[group * LANES + row].load(simd);
-                        store_part(densities * totals.normalizers[row], out);
-                    }
+            let totals = block.exponentiate(
+                simd,
+                #[inline(always)]
+                |densities, _, _, line| line.store(densities),
+            );
+            out.copy_from_slice(&totals.log_densities[..out.len()]);
+            for (row, posteriors) in (0..block.rows).zip(posteriors.iter_mut().flatten()) {
+                for (lines, out) in block.table.iter().zip(posteriors.chunks_mut(LANES)) {
+                    store_part(lines[row].load(simd) * totals.normalizers[row], out);
                 }
             }
         }

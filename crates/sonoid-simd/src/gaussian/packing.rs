@@ -4,7 +4,7 @@ use std::f64::consts::{LOG2_E, TAU};
 
 use fearless_simd::prelude::*;
 
-use crate::line::{Line, Vector};
+use crate::line::{Line, Vector, is_wide};
 use crate::tile;
 
 /// A mixture of at least one component and one dimension.
@@ -79,7 +79,7 @@ pub(super) fn cost_per_square(variance: f64) -> f64 {
 #[derive(Clone, Debug)]
 pub(super) struct Panels {
     costs_at_mean: Vec<Line>,
-    axes: Vec<[Line; 2]>,
+    pub(super) axes: Vec<[Line; 2]>,
     pub(super) dimensions: usize,
 }
 
@@ -107,30 +107,43 @@ impl Panels {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn costs<S: Simd, const R: usize>(
-        &self,
-        simd: S,
-        panel: usize,
-        frames: [&[f32]; R],
-    ) -> [Vector<S>; R] {
-        let axes = &self.axes[panel * self.dimensions..][..self.dimensions];
-        tile::distances(simd, self.costs_at_mean[panel].load(simd), frames, axes)
+    /// The lowest cost that any frame can have.
+    pub(super) fn lowest_cost(&self) -> f32 {
+        let costs = self.costs_at_mean.iter().flat_map(|line| line.0);
+        costs.fold(f32::INFINITY, f32::min)
     }
 
-    /// Writes a line for each of `out.len()` frames, a multiple of eight.
+    /// A bit for each component whose mean is, in some dimension, over `cost` from the centre.
+    #[inline(always)]
+    pub(super) fn beyond<S: Simd>(&self, simd: S, panel: usize, cost: f32) -> u16 {
+        let mut farthest = Vector::splat(simd, 0.0);
+        for [_, shift] in self.panel(simd, panel).1 {
+            farthest = farthest.max(shift.load(simd).abs());
+        }
+        farthest.simd_gt(cost.sqrt()).to_bitmask() as u16
+    }
+
+    /// A panel's costs at the means, and its scale and shift for each dimension.
+    #[inline(always)]
+    pub(super) fn panel<S: Simd>(&self, simd: S, panel: usize) -> (Vector<S>, &[[Line; 2]]) {
+        let axes = &self.axes[panel * self.dimensions..][..self.dimensions];
+        (self.costs_at_mean[panel].load(simd), axes)
+    }
+
+    /// Writes a line of `costs` for each frame, and lowers its line of `minima` to match. The
+    /// number of frames is a multiple of eight.
     #[inline(always)]
     pub(super) fn write_costs<S: Simd>(
         &self,
         simd: S,
         panel: usize,
         frames: &[f32],
-        out: &mut [Line],
+        (costs, minima): (&mut [Line], &mut [Line]),
     ) {
-        if const { crate::line::is_wide::<S>() } {
-            self.write_tiles::<S, 8>(simd, panel, frames, out);
+        if const { is_wide::<S>() } {
+            self.write_tiles::<S, 8>(simd, panel, frames, (costs, minima));
         } else {
-            self.write_tiles::<S, 4>(simd, panel, frames, out);
+            self.write_tiles::<S, 4>(simd, panel, frames, (costs, minima));
         }
     }
 
@@ -140,14 +153,16 @@ impl Panels {
         simd: S,
         panel: usize,
         frames: &[f32],
-        out: &mut [Line],
+        (costs, minima): (&mut [Line], &mut [Line]),
     ) {
-        let dimensions = self.dimensions;
-        for (index, out) in out.as_chunks_mut::<R>().0.iter_mut().enumerate() {
-            let rows = tile::runs(&frames[index * R * dimensions..], dimensions, dimensions);
-            let costs = self.costs::<S, R>(simd, panel, rows);
+        let (start, axes) = self.panel(simd, panel);
+        let tiles = costs.as_chunks_mut::<R>().0.iter_mut();
+        for (index, (out, minima)) in tiles.zip(minima.as_chunks_mut::<R>().0).enumerate() {
+            let rows = tile::runs(&frames[index * R * axes.len()..], axes.len(), axes.len());
+            let costs = tile::distances::<S, R>(simd, start, rows, axes);
             for row in 0..R {
                 out[row].store(costs[row]);
+                minima[row].store(minima[row].load(simd).min(costs[row]));
             }
         }
     }

@@ -25,38 +25,45 @@ impl<S: Simd> Total<S> {
         }
     }
 
+    /// The total of `costs[component][row]` for each row, given their minima.
     #[inline(always)]
-    pub(super) fn add(&mut self, simd: S, cost: Vector<S>) {
-        let ratio = exp2(simd, -(cost - self.lowest).abs());
-        let is_best = cost.simd_lt(self.lowest);
-        self.sum = is_best.select(self.sum.mul_add(ratio, 1.0), self.sum + ratio);
-        self.lowest = self.lowest.min(cost);
+    pub(super) fn of_table<const R: usize>(
+        simd: S,
+        costs: &[[Line; R]],
+        minima: &[Line; R],
+    ) -> [Self; R] {
+        let mut totals = [Self::new(simd); R];
+        for (total, minimum) in totals.iter_mut().zip(minima) {
+            total.lowest = total.lowest.min(minimum.load(simd));
+        }
+        for costs in costs {
+            for (total, cost) in totals.iter_mut().zip(costs) {
+                total.sum += exp2(simd, total.lowest - cost.load(simd));
+            }
+        }
+        totals
     }
 
-    /// Adds `costs[component][row]` to `totals[row]`.
     #[inline(always)]
-    pub(super) fn add_table<const R: usize>(simd: S, totals: &mut [Self; R], costs: &[[Line; R]]) {
-        let mut lowest = [totals[0].lowest; R];
-        for row in 0..R {
-            lowest[row] = totals[row].lowest;
-        }
-        for costs in costs {
-            for row in 0..R {
-                lowest[row] = lowest[row].min(costs[row].load(simd));
-            }
-        }
-        let mut sums = lowest;
-        for row in 0..R {
-            sums[row] = totals[row].sum * exp2(simd, lowest[row] - totals[row].lowest);
-        }
-        for costs in costs {
-            for row in 0..R {
-                sums[row] += exp2(simd, lowest[row] - costs[row].load(simd));
-            }
-        }
-        for row in 0..R {
-            (totals[row].lowest, totals[row].sum) = (lowest[row], sums[row]);
-        }
+    pub(super) fn add(&mut self, simd: S, cost: Vector<S>) {
+        self.merge(
+            simd,
+            Self {
+                lowest: cost,
+                sum: Vector::splat(simd, 1.0),
+            },
+        );
+    }
+
+    #[inline(always)]
+    pub(super) fn merge(&mut self, simd: S, other: Self) {
+        let ratio = exp2(simd, -(other.lowest - self.lowest).abs());
+        let is_lower = other.lowest.simd_lt(self.lowest);
+        self.sum = is_lower.select(
+            self.sum.mul_add(ratio, other.sum),
+            other.sum.mul_add(ratio, self.sum),
+        );
+        self.lowest = self.lowest.min(other.lowest);
     }
 
     #[inline(always)]
