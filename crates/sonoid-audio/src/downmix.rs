@@ -3,9 +3,10 @@
 //! Channels are added in order. Each is first correlated with the sum of those before it, over
 //! the block in hand and a fading memory of earlier ones, so a block is judged before it is mixed.
 
-/// A channel is turned over below this correlation, and turned back above zero. The gap keeps
-/// unrelated channels, whose correlation wanders about zero, from flipping to and fro.
-const OPPOSED: f64 = -0.5;
+/// A channel is turned over when adding it would cancel more than this share of the two signals'
+/// power, and turned back once adding it would gain power. The gap keeps unrelated channels from
+/// flipping to and fro, and a faint channel can never turn over a loud one.
+const MAX_CANCELLED: f64 = 0.5;
 /// The time in which the evidence of a block fades to 1/e.
 const MEMORY_SECONDS: f64 = 10.0;
 /// A handful of frames can be opposed by chance.
@@ -15,8 +16,8 @@ const MIN_FRAMES: usize = 64;
 #[derive(Clone, Debug, Default)]
 struct Polarity {
     covariance: f64,
-    own_variance: f64,
-    sum_variance: f64,
+    /// The two variances, added.
+    power: f64,
     inverted: bool,
 }
 
@@ -26,18 +27,16 @@ impl Polarity {
         let frames = sum.len() as f32;
         let sum_mean = total(sum, channel, |s, _| s) / frames;
         let own_mean = total(sum, channel, |_, c| c) / frames;
-        let block = [
-            total(sum, channel, |s, c| (s - sum_mean) * (c - own_mean)),
-            total(sum, channel, |_, c| (c - own_mean) * (c - own_mean)),
-            total(sum, channel, |s, _| (s - sum_mean) * (s - sum_mean)),
-        ];
-        if !block.iter().all(|moment| moment.is_finite()) {
+        let covariance = total(sum, channel, |s, c| (s - sum_mean) * (c - own_mean));
+        let power = total(sum, channel, |s, c| {
+            (s - sum_mean).powi(2) + (c - own_mean).powi(2)
+        });
+        if !power.is_finite() {
             return;
         }
-        self.covariance = fade * self.covariance + f64::from(block[0]);
-        self.own_variance = fade * self.own_variance + f64::from(block[1]);
-        self.sum_variance = fade * self.sum_variance + f64::from(block[2]);
-        if self.covariance < OPPOSED * (self.own_variance * self.sum_variance).sqrt() {
+        self.covariance = fade * self.covariance + f64::from(covariance);
+        self.power = fade * self.power + f64::from(power);
+        if -2.0 * self.covariance > MAX_CANCELLED * self.power {
             self.inverted = true;
         } else if self.covariance > 0.0 {
             self.inverted = false;
@@ -75,15 +74,15 @@ impl Downmix {
             self.0 = vec![Polarity::default(); others.len()];
         }
         let fade = (-(sum.len() as f64) / (MEMORY_SECONDS * f64::from(sample_rate))).exp();
-        sum.iter_mut().for_each(|sample| *sample *= gain);
         for (channel, polarity) in others.iter().zip(&mut self.0) {
             if sum.len() >= MIN_FRAMES {
                 polarity.observe(sum, channel, fade);
             }
-            let weight = if polarity.inverted { -gain } else { gain };
+            let sign = if polarity.inverted { -1.0 } else { 1.0 };
             for (sum, sample) in sum.iter_mut().zip(channel) {
-                *sum += weight * sample;
+                *sum += sign * sample;
             }
         }
+        sum.iter_mut().for_each(|sample| *sample *= gain);
     }
 }

@@ -25,8 +25,8 @@
 //! resampled, clipped or normalised. Channels are counted from 1 and times are in seconds.
 //!
 //! Several channels become one as `y = (±x₁ ± x₂ … ± xₙ) / n`. A channel takes the minus sign
-//! when its correlation with the sum of those before it falls below −0.5, so that a microphone
-//! wired the wrong way round does not cancel the speech.
+//! when adding it to the sum of those before it would cancel more than half of their joint power,
+//! so that a microphone wired the wrong way round does not silence the speech.
 //!
 //! # Formats
 //!

@@ -11,6 +11,9 @@ use super::Result;
 use crate::Cause;
 use crate::source::Chunk;
 
+/// A decoder allocates for the longest packet that a header claims. None is near this.
+const MAX_PACKET_FRAMES: u64 = 1 << 18;
+
 /// Packets to frames.
 pub(super) trait Codec: Send {
     /// Overwrites `chunk` with the frames of `packet`.
@@ -28,16 +31,26 @@ pub(super) trait Codec: Send {
 pub(super) fn open(parameters: &AudioCodecParameters) -> Result<Box<dyn Codec>> {
     #[cfg(feature = "opus")]
     if parameters.codec == id::CODEC_ID_OPUS {
-        let header = parameters.extra_data.as_deref().unwrap_or_default();
-        return Ok(Box::new(super::opus::Opus::new(header)?));
+        return Ok(Box::new(super::opus::Opus::new(parameters)?));
     }
     let codecs = symphonia::default::get_codecs();
     if codecs.get_audio_decoder(parameters.codec).is_none() {
         return Err(Cause::Unsupported(name(parameters.codec).into()));
     }
+    if let Some(frames @ MAX_PACKET_FRAMES..) = parameters.max_frames_per_packet {
+        return Err(Cause::malformed(format!("packets of {frames} frames")));
+    }
+    let mut parameters = parameters.clone();
+    // CAF gives the stored width of these, where the decoder expects the decoded one.
+    if matches!(
+        parameters.codec,
+        id::CODEC_ID_PCM_ALAW | id::CODEC_ID_PCM_MULAW
+    ) {
+        (parameters.bits_per_sample, parameters.bits_per_coded_sample) = (None, None);
+    }
     // Symphonia's trimming would drop all but the first of several joined MP3s.
     let options = AudioDecoderOptions::default().gapless(parameters.codec == id::CODEC_ID_VORBIS);
-    let decoder = codecs.make_audio_decoder(parameters, &options);
+    let decoder = codecs.make_audio_decoder(&parameters, &options);
     Ok(Box::new(decoder.map_err(cause)?))
 }
 
@@ -72,7 +85,18 @@ fn name(codec: AudioCodecId) -> &'static str {
 pub(super) fn cause(error: Error) -> Cause {
     match error {
         Error::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => Cause::CutOff,
-        Error::IoError(error) if error.raw_os_error().is_some() => Cause::Io(error),
+        // A seek to a nonsensical offset is the content's fault, not the disk's.
+        Error::IoError(error)
+            if error.raw_os_error().is_some() && error.kind() != io::ErrorKind::InvalidInput =>
+        {
+            Cause::Io(error)
+        }
+        Error::Unsupported("aac: aac too complex") => {
+            Cause::Unsupported("AAC other than mono or stereo AAC-LC".into())
+        }
+        Error::Unsupported("aifc: compression type not supported") => {
+            Cause::Unsupported("compressed AIFF".into())
+        }
         Error::Unsupported(what) => Cause::Unsupported(format!("this kind of audio ({what})")),
         Error::DecodeError(what) => Cause::malformed(what),
         other => Cause::malformed(other.to_string()),

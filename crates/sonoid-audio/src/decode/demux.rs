@@ -10,7 +10,7 @@ use symphonia::default::formats as readers;
 use super::codec::cause;
 use super::framing::{self, Fence, Framing, flac, matroska, mpeg, ogg};
 use super::input::Input;
-use super::{Result, mp4};
+use super::{Result, caf, mp4};
 use crate::{Cause, Limits};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,20 +26,18 @@ pub(super) enum Container {
 }
 
 pub(super) struct Demuxer {
-    container: Container,
     reader: Box<dyn FormatReader>,
     /// `None` for the containers that are read by seeking.
     fence: Option<Fence>,
     pub(super) track: formats::Track,
     /// Where an MP4's edit list starts the track, in its time base.
     pub(super) start_ticks: Option<u64>,
-    next_timestamp: Option<i64>,
-    packet_bytes: u64,
+    audit: Option<flac::Audit>,
 }
 
 impl Demuxer {
     pub(super) fn open(container: Container, mut input: Input, limits: &Limits) -> Result<Self> {
-        let mut header = Vec::new();
+        let (mut header, mut audit) = (Vec::new(), None);
         let framing: Option<Box<dyn Framing>> = match container {
             Container::Caf | Container::Mp4 => None,
             Container::Adts | Container::Mpeg => Some(Box::<mpeg::Frames>::default()),
@@ -48,6 +46,7 @@ impl Demuxer {
             Container::Ogg => Some(Box::<ogg::Pages>::default()),
             Container::Flac => {
                 header = flac::bare_header(&mut input)?;
+                audit = Some(flac::Audit::new(&header));
                 Some(Box::new(flac::Frames))
             }
         };
@@ -60,25 +59,27 @@ impl Demuxer {
         };
         let starts = match container {
             Container::Mp4 => mp4::survey(source.as_mut())?,
+            Container::Caf => caf::survey(source.as_mut()).map(|()| Vec::new())?,
             _ => Vec::new(),
         };
         let reader = reader(container, source);
         if reader.is_err() {
             fence.iter().try_for_each(Fence::check)?;
         }
-        let reader = reader.map_err(cause)?;
+        let no_audio = || Cause::Unsupported("a file with no audio track in a known codec".into());
+        let reader = reader.map_err(|error| match cause(error) {
+            // The pages were whole, so Symphonia read them all in search of a codec that it knows.
+            Cause::CutOff if container == Container::Ogg => no_audio(),
+            cause => cause,
+        })?;
         let track = reader.default_track(TrackType::Audio).cloned();
-        let track = track.ok_or(Cause::Unsupported(
-            "a file with no audio track in a known codec".into(),
-        ))?;
+        let track = track.ok_or_else(no_audio)?;
         Ok(Self {
             start_ticks: starts.iter().find(|s| s.track == track.id).map(|s| s.ticks),
-            container,
             reader,
             fence,
             track,
-            next_timestamp: None,
-            packet_bytes: 0,
+            audit,
         })
     }
 
@@ -86,7 +87,12 @@ impl Demuxer {
         let ending = loop {
             match self.reader.next_packet() {
                 Ok(Some(packet)) if packet.track_id != self.track.id => {}
-                Ok(Some(packet)) => return self.check_sequence(packet).map(Some),
+                Ok(Some(packet)) => {
+                    self.audit
+                        .iter_mut()
+                        .try_for_each(|audit| audit.count(&packet))?;
+                    return Ok(Some(packet));
+                }
                 ending => break ending,
             }
         };
@@ -97,26 +103,10 @@ impl Demuxer {
             Err(error) => return Err(cause(error)),
             Ok(_) => {}
         }
-        let passed_bytes = self.fence.as_ref().map(Fence::passed_bytes);
-        if self.container == Container::Flac && passed_bytes != Some(self.packet_bytes) {
-            return Err(Cause::CutOff);
+        if let (Some(audit), Some(fence)) = (&self.audit, &self.fence) {
+            audit.finish(fence.passed_bytes())?;
         }
         Ok(None)
-    }
-
-    /// Symphonia drops a FLAC frame that fails its checksum, which leaves a gap in time.
-    fn check_sequence(&mut self, packet: Packet) -> Result<Packet> {
-        if self.container == Container::Flac {
-            let timestamp = packet.pts.get();
-            let expected = self
-                .next_timestamp
-                .replace(timestamp + packet.dur.get() as i64);
-            if expected.is_some_and(|expected| expected != timestamp) {
-                return Err(Cause::malformed("a FLAC frame is damaged or missing"));
-            }
-            self.packet_bytes += packet.data.len() as u64;
-        }
-        Ok(packet)
     }
 
     pub(super) fn into_rest(self) -> Result<Option<Input>> {

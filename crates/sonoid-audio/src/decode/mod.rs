@@ -9,6 +9,7 @@
 //! ```
 
 mod blocks;
+mod caf;
 mod codec;
 mod demux;
 mod framing;

@@ -8,7 +8,7 @@ use super::codec::{self, Codec};
 use super::demux::{Container, Demuxer};
 use super::input::Input;
 use super::{Part, Result};
-use crate::source::{Chunk, Source};
+use crate::source::{Chunk, Source, check_nonzero};
 use crate::{Cause, Limits};
 
 /// Some MP3 encoders count the frame that holds the count.
@@ -71,22 +71,16 @@ impl Track {
 
     fn find_trims(&self) -> [Range<u64>; 2] {
         let track = &self.demuxer.track;
-        let states_trims = matches!(self.container, Container::Mpeg | Container::Caf);
-        let delay = (self
-            .demuxer
-            .start_ticks
-            .and_then(|ticks| self.frames(ticks)))
-        .or(self.codec.delay())
-        .or(track.delay.filter(|_| states_trims).map(u64::from))
-        .unwrap_or(0);
-        let padding = track.padding.filter(|_| states_trims).unwrap_or(0);
-        let end = delay.saturating_add(track.num_frames.unwrap_or(0));
-        let padding = if track.num_frames.is_some() {
-            end..end.saturating_add(padding.into())
-        } else {
-            0..0
-        };
-        [padding, 0..delay]
+        let frames = |ticks: Option<u64>| ticks.and_then(|ticks| self.frames(ticks));
+        if !matches!(self.container, Container::Mpeg | Container::Caf) {
+            let delay = frames(self.demuxer.start_ticks).or(self.codec.delay());
+            return [0..0, 0..delay.unwrap_or(0)];
+        }
+        let [delay, padding] =
+            [track.delay, track.padding].map(|n| frames(n.map(u64::from)).unwrap_or(0));
+        // Frames after the padding are kept: they are another MP3, joined on.
+        let end = frames(track.num_frames).map_or(u64::MAX, |n| n.saturating_add(delay));
+        [end..end.saturating_add(padding), 0..delay]
     }
 
     /// Accounts for the next `frames`, and returns the stretches of them that are trimmed.
@@ -108,7 +102,7 @@ impl Track {
     fn decode(&mut self, packet: &Packet, chunk: &mut Chunk) -> Result<()> {
         self.codec.decode(packet.into(), chunk)?;
         (self.sample_rate, self.channels) = (chunk.sample_rate, chunk.channels);
-        crate::source::check_nonzero(self.sample_rate, self.channels)?;
+        check_nonzero(self.sample_rate, self.channels)?;
         // Ogg and MP4 mark the padding by giving the last packet less time than it fills.
         if self.upcoming.is_none()
             && matches!(self.container, Container::Ogg | Container::Mp4)
@@ -128,7 +122,7 @@ impl Track {
 
     fn check_complete(&self) -> Result<()> {
         let slack = match self.container {
-            Container::Aiff | Container::Caf | Container::Flac => 0,
+            Container::Aiff | Container::Flac => 0,
             Container::Mpeg => MP3_FRAME,
             _ => return Ok(()),
         };

@@ -1,15 +1,22 @@
 //! FLAC frames do not state their length, so the audio ends where something else starts.
 //! Symphonia would lose the last frame if anything followed it.
 
+use std::ops::Range;
+
 use memchr::memmem;
+use symphonia::core::packet::Packet;
 
 use super::Framing;
+use crate::Cause;
 use crate::decode::input::Input;
 use crate::decode::{Result, big_endian, tags};
 
 /// The signature and the STREAMINFO block.
 const HEADER_BYTES: usize = 42;
 const LAST_BLOCK: u8 = 0x80;
+const MIN_BLOCK: Range<usize> = 8..10;
+const MAX_BLOCK: Range<usize> = 10..12;
+const FIXED_SIZE_FRAME: [u8; 2] = [0xff, 0xf8];
 /// Enough to see past an ID3v1 tag to whatever follows it.
 const LOOKAHEAD: usize = tags::ID3V1_BYTES + 16;
 
@@ -24,7 +31,48 @@ pub(in crate::decode) fn bare_header(input: &mut Input) -> Result<Vec<u8>> {
         input.skip_exact(length)?;
     }
     header[4] |= LAST_BLOCK;
+    // Symphonia finds no frame that is marked as of fixed size unless the header agrees. Early
+    // encoders marked all frames so.
+    if input.peek(2)? == FIXED_SIZE_FRAME {
+        header.copy_within(MAX_BLOCK, MIN_BLOCK.start);
+    }
     Ok(header)
+}
+
+/// Symphonia drops a frame that fails its checksum without a word. This notices.
+pub(in crate::decode) struct Audit {
+    max_block: i64,
+    next_sample: Option<i64>,
+    packet_bytes: u64,
+}
+
+impl Audit {
+    pub(in crate::decode) fn new(header: &[u8]) -> Self {
+        Self {
+            max_block: big_endian(&header[MAX_BLOCK]) as i64,
+            next_sample: None,
+            packet_bytes: 0,
+        }
+    }
+
+    pub(in crate::decode) fn count(&mut self, packet: &Packet) -> Result<()> {
+        let time = packet.pts.get();
+        let expected = self.next_sample.unwrap_or(time);
+        // The early encoders put the sample's number where the frame's belongs.
+        if time != expected && time != expected.saturating_mul(self.max_block) {
+            return Err(Cause::malformed("a FLAC frame is damaged or missing"));
+        }
+        self.next_sample = Some(expected + packet.dur.get() as i64);
+        self.packet_bytes += packet.data.len() as u64;
+        Ok(())
+    }
+
+    /// Checks that each of the bytes after the header was in a whole frame.
+    pub(in crate::decode) fn finish(&self, bytes: u64) -> Result<()> {
+        (bytes == self.packet_bytes)
+            .then_some(())
+            .ok_or(Cause::CutOff)
+    }
 }
 
 pub(in crate::decode) struct Frames;

@@ -30,8 +30,12 @@ pub(super) struct Aiff {
 
 impl Aiff {
     pub(super) fn new(input: &mut Input) -> Result<Self> {
-        let bytes_left = 8 + big_endian(&input.peek_exact(8)?[4..]);
-        Ok(Self { bytes_left })
+        match big_endian(&input.peek_exact(8)?[4..]) {
+            0 => Err(Cause::Unsupported("AIFF of unknown length".into())),
+            length => Ok(Self {
+                bytes_left: 8 + length,
+            }),
+        }
     }
 }
 
