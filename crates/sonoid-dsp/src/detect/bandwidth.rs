@@ -108,8 +108,10 @@ impl BandwidthDetector {
             };
             // Poor resamplers put an image of the strong bass just below twice the edge.
             let above = (SLOPE * edge_hz, 1.75 * edge_hz);
-            self.ratio_db(&mean, above, (TELEPHONE.low_hz, edge_hz))
-                .is_some_and(|db| db < EMPTY_DB || (db < hiss_db && self.is_steady(&frames, above)))
+            let level_db = self.ratio_db(&mean, above, (TELEPHONE.low_hz, edge_hz));
+            level_db.is_some_and(|db| {
+                db < EMPTY_DB || (db < hiss_db && self.is_hiss(&frames, above, db))
+            })
         };
         let high_hz = EDGES_HZ.into_iter().find(ends_at).unwrap_or(whole.high_hz);
         Ok(if is_telephone && high_hz <= EDGES_HZ[0] {
@@ -144,7 +146,8 @@ impl BandwidthDetector {
         dot(&energies[filters.clone()], &self.weights[filters.clone()]) / filters.len() as f32
     }
 
-    fn is_steady(&self, frames: &[&[f32]], (low_hz, high_hz): (f32, f32)) -> bool {
+    /// Whether a range at `level_db` is steady, or would be empty without its steady part.
+    fn is_hiss(&self, frames: &[&[f32]], (low_hz, high_hz): (f32, f32), level_db: f32) -> bool {
         let filters = filters_between(&self.plan, low_hz, high_hz);
         let totals: Vec<f32> = frames.iter().map(|frame| sum(frame)).collect();
         let sounding = self.clock.sounding(&totals).into_iter();
@@ -152,7 +155,12 @@ impl BandwidthDetector {
             .map(|step| self.density(frames[step], filters.clone()))
             .collect();
         let mut levels = slide(&levels, 1, self.clock.steps(0.02), |a, b| a + b);
-        !levels.is_empty()
-            && 10.0 * (quantile(&mut levels, 0.98) / quantile(&mut levels, 0.2)).log10() < STEADY_DB
+        if levels.is_empty() {
+            return false;
+        }
+        let (quiet, loud) = (quantile(&mut levels, 0.2), quantile(&mut levels, 0.98));
+        let moving_share = 1.0 - quiet * levels.len() as f32 / sum(&levels);
+        10.0 * (loud / quiet).log10() < STEADY_DB
+            || level_db + 10.0 * moving_share.log10() < EMPTY_DB
     }
 }

@@ -48,7 +48,7 @@ fn emphasis(coefficient: f32, sample_rate: u32, hz: f32) -> f32 {
 }
 
 /// For each filter, the factor that undoes the plan's pre-emphasis.
-fn de_emphasis(plan: &MelPlan) -> impl Iterator<Item = f32> {
+pub(crate) fn de_emphasis(plan: &MelPlan) -> impl Iterator<Item = f32> {
     let settings = plan.settings();
     let undo = |&hz| emphasis(settings.pre_emphasis, settings.sample_rate, hz).recip();
     centres_hz(plan).iter().map(undo)

@@ -28,8 +28,11 @@ const CLEAR_RISE_DB: f32 = 4.0;
 const EVIDENCE_SHARE: f32 = 0.25;
 const SPEECH_SHARE: f32 = 0.2;
 
+/// Frames 30 dB below the loud ones are no evidence: a tone outside the filters leaks in so faintly.
+const FAINT: f32 = 1e-3;
+
 /// The [`Movement::evidence`] that a part of full length needs.
-const ENOUGH_EVIDENCE: f32 = 9.0;
+const ENOUGH_EVIDENCE: f32 = 11.0;
 
 /// How long a sound must be more than one or two tones, without a break.
 const RICH_SECONDS: f32 = 0.07;
@@ -59,7 +62,7 @@ impl Speech {
     /// The stretch's mean power above the background, over the background's, from -20 to 60 dB.
     ///
     /// The background is what the quietest tenth of the frames hold, apart from digital silence. So
-    /// noise that comes and goes, such as babble, partly counts as signal.
+    /// noise that comes and goes, such as babble, partly counts as signal and reads 5 to 10 dB high.
     pub fn snr_db(&self) -> f32 {
         self.snr_db
     }
@@ -189,7 +192,13 @@ impl SpeechDetector {
         let summed_power =
             |row: &[f32]| f64::from(dot(row, &self.power_weights)) * frames.len() as f64;
 
-        let active = above(USUAL_RISE_DB.max(EVIDENCE_SHARE * peak_db));
+        let mut active = above(USUAL_RISE_DB.max(EVIDENCE_SHARE * peak_db));
+        let loudness: Vec<f32> = masked.chunks_exact(self.voice.len()).map(sum).collect();
+        let least = FAINT * quantile(&mut loudness.clone(), 1.0 - peak_share);
+        active
+            .iter_mut()
+            .zip(loudness)
+            .for_each(|(active, loudness)| *active &= loudness > least);
         let is_speech = peak_db > CLEAR_RISE_DB
             && self.moves_like_a_voice(&masked, &active)
             && self.is_rich(frames, &active, &background);

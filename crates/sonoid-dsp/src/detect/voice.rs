@@ -8,10 +8,10 @@ use super::activity::DB;
 use super::series::{add_products, mean_row, sum};
 
 /// No filter counts for more than this departure from its usual level.
-const LARGEST_DEPARTURE_DB: f32 = 8.0;
+const LARGEST_DEPARTURE_DB: f32 = 14.0;
 
 /// A voice has moved on to another sound after these times; a machine's drift has not.
-const DRIFT_SECONDS: [f32; 2] = [0.2, 0.3];
+const DRIFT_SECONDS: [f32; 2] = [0.15, 0.25];
 
 /// A frame is tonal if less than this share of its energy lies outside its two highest peaks.
 const LEAST_SPREAD: f32 = 0.02;

@@ -64,6 +64,12 @@ impl MelPlan {
         &self.0.edges_hz
     }
 
+    /// For each filter, the factor that undoes pre-emphasis. A frame's energies times these sum to
+    /// its power, up to a constant.
+    pub fn de_emphasis(&self) -> Vec<f32> {
+        crate::detect::de_emphasis(self).collect()
+    }
+
     /// The time from one frame to the next.
     pub fn hop_seconds(&self) -> f32 {
         self.settings().hop as f32 / self.settings().sample_rate as f32

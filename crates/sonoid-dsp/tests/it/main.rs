@@ -1,0 +1,9 @@
+//! The front end, held against hand-worked values, naive maths and other tools.
+
+mod augment;
+mod corpus;
+mod detect;
+mod features;
+mod mel;
+mod resample;
+mod signals;
