@@ -51,7 +51,7 @@ pub enum Cause {
     /// The file or reader failed.
     #[error("{0}")]
     Io(io::Error),
-    /// There is not a single byte.
+    /// There is not a single byte, or a FLAC has not a single frame.
     #[error("the file is empty")]
     Empty,
     /// The content is in no known audio format.

@@ -4,8 +4,8 @@
 //! so that tags and joined files are read rightly and a file that is cut off says so.
 //!
 //! ```text
-//! Input -> sniff -> wav, sphere -> Blocks ---------+-> Codec -> Parts
-//!                -> framing -> Symphonia -> Track -+
+//! Input -> sniff -> wav, sphere -------> Blocks + Codec -> Parts
+//!                -> framing -> Demuxer -> Track + Codec -> Parts
 //! ```
 
 mod blocks;

@@ -184,7 +184,13 @@ fn rare_formats_are_named_with_a_command() {
     let shorten = sphere("sample_coding -s26 pcm,embedded-shorten-v2.00", b"ajkg");
     let wide = riff(&[format_chunk(1, 1, 8000, 64), chunk(b"data", &[0; 8])]);
     let au = b".snd\0\0\0\x18\0\0\0\0\0\0\0\x03".to_vec();
-    for (bytes, name) in [(shorten, "shorten"), (wide, "64-bit"), (au, "Sun AU")] {
+    let aiff = b"FORM\x7f\0\0\x50AIFF".to_vec();
+    for (bytes, name) in [
+        (shorten, "shorten"),
+        (wide, "64-bit"),
+        (au, "Sun AU"),
+        (aiff, "AIFF of unknown length"),
+    ] {
         let audio = Audio::from_reader(io::Cursor::new(bytes), "Ada's call");
         let message = audio.to_vec().unwrap_err().to_string();
         assert!(message.contains(name), "{message}");
@@ -198,6 +204,8 @@ fn rare_formats_are_named_with_a_command() {
 #[test]
 fn what_is_not_audio_says_so() {
     assert!(matches!(refusal(&piped([])), Cause::Empty));
+    let no_frames = [&b"fLaC\x80"[..], &data("sweep.flac")[5..22], &[0; 20]].concat();
+    assert!(matches!(refusal(&piped(no_frames)), Cause::Empty));
     for bytes in [
         &b"caffeine"[..],
         b"ID3 tags",

@@ -16,6 +16,7 @@ const HEADER_BYTES: usize = 42;
 const LAST_BLOCK: u8 = 0x80;
 const MIN_BLOCK: Range<usize> = 8..10;
 const MAX_BLOCK: Range<usize> = 10..12;
+const TOTAL_SAMPLES: Range<usize> = 22..26;
 const FIXED_SIZE_FRAME: [u8; 2] = [0xff, 0xf8];
 /// Enough to see past an ID3v1 tag to whatever follows it.
 const LOOKAHEAD: usize = tags::ID3V1_BYTES + 16;
@@ -29,6 +30,9 @@ pub(in crate::decode) fn bare_header(input: &mut Input) -> Result<Vec<u8>> {
         let length = big_endian(&block[1..]);
         flags = block[0];
         input.skip_exact(length)?;
+    }
+    if input.peek(1)?.is_empty() && big_endian(&header[TOTAL_SAMPLES]) == 0 {
+        return Err(Cause::Empty);
     }
     header[4] |= LAST_BLOCK;
     // Symphonia finds no frame that is marked as of fixed size unless the header agrees. Early

@@ -31,7 +31,10 @@ pub(super) struct Aiff {
 impl Aiff {
     pub(super) fn new(input: &mut Input) -> Result<Self> {
         match big_endian(&input.peek_exact(8)?[4..]) {
-            0 => Err(Cause::Unsupported("AIFF of unknown length".into())),
+            // What ffmpeg and SoX write to a pipe.
+            0 | 0x7eff_0000..=0x7f01_0000 => {
+                Err(Cause::Unsupported("AIFF of unknown length".into()))
+            }
             length => Ok(Self {
                 bytes_left: 8 + length,
             }),
