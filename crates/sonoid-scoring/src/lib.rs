@@ -28,6 +28,8 @@
 //! | join the scores of frequency bands | [`recombine()`] |
 //! | stop a few odd frames from deciding a clip | [`FrameNormalizer`] |
 //! | label a sequence without flicker | [`best_path`] |
+//! | make scores comparable between speakers and clips | [`CohortScores`] |
+//! | turn scores into likelihood ratios and decisions | [`calibration`] |
 //! | measure a recogniser | [`metrics`] |
 //!
 //! # Conventions
@@ -49,6 +51,8 @@
 
 #![forbid(unsafe_code)]
 
+pub mod calibration;
+mod cohort;
 mod error;
 mod frame_normalization;
 mod levels;
@@ -56,6 +60,7 @@ pub mod metrics;
 mod path;
 mod recombine;
 
+pub use cohort::CohortScores;
 pub use error::Error;
 pub use frame_normalization::{FrameNormalization, FrameNormalizer};
 pub use levels::{LevelSelection, LevelSelector};

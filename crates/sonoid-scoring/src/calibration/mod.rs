@@ -1,0 +1,181 @@
+//! Raw scores to log-likelihood ratios, and false-accept rates to thresholds.
+//!
+//! ```
+//! use sonoid_scoring::calibration::{Calibration, Conditions, Trial};
+//!
+//! let conditions = Conditions {
+//!     speech_seconds: 3.0,
+//!     enrolled_seconds: 30.0,
+//!     snr_db: 20.0,
+//!     bandwidth: 1.0,
+//! };
+//! let trials: Vec<Trial> = (0..200)
+//!     .map(|index| {
+//!         let is_target = index % 2 == 0;
+//!         let score = index as f32 / 50.0 + if is_target { 3.0 } else { 0.0 };
+//!         Trial { score, conditions, is_target }
+//!     })
+//!     .collect();
+//! let calibration = Calibration::fit(&trials)?;
+//!
+//! let threshold = calibration.threshold(0.01, 1);
+//! assert!(calibration.log_likelihood_ratio(6.0, &conditions) > threshold);
+//! assert!(calibration.log_likelihood_ratio(2.0, &conditions) < threshold);
+//! # Ok::<(), sonoid_scoring::Error>(())
+//! ```
+//!
+//! # The map
+//!
+//! With φ a few bounded functions of the [`Conditions`], a score *s* becomes
+//!
+//! ```text
+//! LLR = exp(a·φ) (s − b·φ)
+//! ```
+//!
+//! so the conditions set both the score at which the two hypotheses are even and how fast belief
+//! grows past it. The slope is positive whatever the weights, which come from logistic regression.
+//!
+//! # The threshold
+//!
+//! If target and non-target scores are normal and *d* deviations apart, a threshold θ on their
+//! LLR accepts the share Q(θ/d + d/2) of non-targets. That is largest, Q(√(2θ)), at d = √(2θ). So
+//! θ = Q⁻¹(p)²/2 holds a false-accept rate *p* however easy or hard the audio is. Real scores are
+//! not quite normal, so fitting adds the least margin with which that rule holds for its trials in
+//! every kind of condition.
+
+mod regression;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, metrics::probit};
+
+const TERMS: usize = 7;
+/// Bounds the slope, so that no stored weights can make a score overflow.
+const MAX_LOG_SLOPE: f64 = 20.0;
+
+/// What is known about a comparison besides its score.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Conditions {
+    /// The speech in the recording.
+    pub speech_seconds: f32,
+    /// The speech behind the speaker's model.
+    pub enrolled_seconds: f32,
+    /// The recording's ratio of speech to noise.
+    pub snr_db: f32,
+    /// The share of the frequency bands that was compared, from 0 to 1.
+    pub bandwidth: f32,
+}
+
+impl Conditions {
+    /// φ: all bounded, so that conditions beyond those of the fit cannot run away.
+    fn terms(&self) -> [f64; TERMS] {
+        let shortness = |seconds: f32, half| half / (f64::from(seconds.max(0.0)) + half);
+        let noisiness = 1.0 / (1.0 + (f64::from(self.snr_db.max(-20.0)) / 8.0).exp());
+        let narrowness = 1.0 - f64::from(self.bandwidth.min(1.0)).max(0.0);
+        [
+            1.0,
+            shortness(self.speech_seconds, 1.0),
+            shortness(self.speech_seconds, 6.0),
+            shortness(self.enrolled_seconds, 6.0),
+            noisiness,
+            narrowness,
+            noisiness * narrowness,
+        ]
+    }
+
+    /// A coarse class, within which the false-accept rate is checked.
+    fn kind(&self) -> [bool; 5] {
+        [
+            self.speech_seconds < 1.2,
+            self.speech_seconds < 4.0,
+            self.enrolled_seconds < 8.0,
+            self.snr_db < 10.0,
+            self.bandwidth < 1.0,
+        ]
+    }
+}
+
+/// One comparison whose truth is known.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Trial {
+    /// The raw score.
+    pub score: f32,
+    /// What it was measured under.
+    pub conditions: Conditions,
+    /// Whether the recording is of that speaker.
+    pub is_target: bool,
+}
+
+/// A fitted map from raw scores to log-likelihood ratios, with its thresholds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Calibration {
+    log_slope: [f64; TERMS],
+    even_score: [f64; TERMS],
+    margin: f64,
+}
+
+impl Calibration {
+    /// Fits the map and the margin. The trials should span the conditions that will be met.
+    ///
+    /// # Errors
+    ///
+    /// If a score is not finite, there are no target or no non-target trials, or the targets do
+    /// not score higher on average.
+    pub fn fit(trials: &[Trial]) -> Result<Self, Error> {
+        let mut calibration = regression::fit(trials)?;
+        calibration.margin = calibration.least_margin(trials);
+        Ok(calibration)
+    }
+
+    /// The natural logarithm of how much likelier `score` is from the speaker than from another.
+    pub fn log_likelihood_ratio(&self, score: f32, conditions: &Conditions) -> f32 {
+        let (slope, even) = self.line(&conditions.terms());
+        (slope * (f64::from(score) - even)).clamp(f32::MIN.into(), f32::MAX.into()) as f32
+    }
+
+    /// The log-likelihood ratio that a stranger reaches, against any of `speakers` speakers, at
+    /// most the share `false_accept` of the time. A rate of 0, or not a number, gives infinity.
+    pub fn threshold(&self, false_accept: f64, speakers: usize) -> f32 {
+        let each = false_accept.max(0.0) / speakers.max(1) as f64;
+        (normal_threshold(each) + self.margin) as f32
+    }
+
+    fn line(&self, terms: &[f64; TERMS]) -> (f64, f64) {
+        let weigh = |weights: &[f64; TERMS]| weights.iter().zip(terms).map(|(w, t)| w * t).sum();
+        let log_slope: f64 = weigh(&self.log_slope);
+        (log_slope.min(MAX_LOG_SLOPE).exp(), weigh(&self.even_score))
+    }
+
+    fn least_margin(&self, trials: &[Trial]) -> f64 {
+        /// Fewer false accepts than this are chance, not a measured rate.
+        const LEAST_EVENTS: usize = 10;
+
+        let mut kinds = BTreeMap::<_, Vec<f32>>::new();
+        for trial in trials.iter().filter(|trial| !trial.is_target) {
+            let ratio = self.log_likelihood_ratio(trial.score, &trial.conditions);
+            kinds
+                .entry(trial.conditions.kind())
+                .or_default()
+                .push(ratio);
+        }
+        let mut margin = 0.0_f64;
+        for ratios in kinds.values_mut() {
+            for rate in [1e-2, 1e-3, 1e-4] {
+                let allowed = (rate * ratios.len() as f64) as usize;
+                if allowed >= LEAST_EVENTS {
+                    let (_, first_refused, _) =
+                        ratios.select_nth_unstable_by(allowed, |a, b| b.total_cmp(a));
+                    margin = margin.max(f64::from(*first_refused) - normal_threshold(rate));
+                }
+            }
+        }
+        margin
+    }
+}
+
+fn normal_threshold(false_accept: f64) -> f64 {
+    probit(false_accept.min(0.5)).powi(2) / 2.0
+}
