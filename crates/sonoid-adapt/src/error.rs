@@ -14,15 +14,37 @@ pub enum Error {
         /// The values that are accepted.
         allowed: &'static str,
     },
-    /// Statistics do not have the model's shape.
-    #[error("the statistics are {found:?} as (components, dimensions), but must be {expected:?}")]
+    /// Statistics or vectors do not have the model's shape.
+    #[error("an array's shape is {found:?}, but must be {expected:?}")]
     Shape {
-        /// The components and dimensions of the statistics.
+        /// The rows and columns that were given.
         found: (usize, usize),
-        /// Those of the model.
+        /// Those that the model needs.
         expected: (usize, usize),
     },
     /// The statistics are of too low an order, or give a model that is not valid.
     #[error(transparent)]
     Gmm(#[from] sonoid_gmm::Error),
+}
+
+impl Error {
+    pub(crate) fn check_shape(found: (usize, usize), expected: (usize, usize)) -> Result<(), Self> {
+        if found == expected {
+            return Ok(());
+        }
+        Err(Self::Shape { found, expected })
+    }
+}
+
+pub(crate) fn check(
+    holds: bool,
+    name: &'static str,
+    value: f64,
+    allowed: &'static str,
+) -> Result<(), Error> {
+    holds.then_some(()).ok_or(Error::OutOfRange {
+        name,
+        value,
+        allowed,
+    })
 }

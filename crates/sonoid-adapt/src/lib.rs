@@ -15,13 +15,27 @@
 //! # Ok::<(), sonoid_adapt::Error>(())
 //! ```
 //!
-//! Everything here works on [`Statistics`](sonoid_gmm::Statistics), never on frames, so audio can
-//! be added later by merging them. Means and sums are components by dimensions.
+//! | To | Use |
+//! |---|---|
+//! | move a background model towards one speaker | [`Map`] |
+//! | turn frames into one long vector, a *supervector*, that a dot product can score | [`Encoder`] |
+//! | take noise and microphone out of such vectors | [`PrincipalAxes`], then [`Nuisance`] |
+//!
+//! Frames are frames by dimensions; means and sums are components by dimensions; supervectors are
+//! rows. [`Map`] works on [`Statistics`](sonoid_gmm::Statistics), never on frames, so audio can be
+//! added later by merging them.
 
 #![forbid(unsafe_code)]
 
+mod axes;
+mod encoder;
 mod error;
 mod map;
+mod nuisance;
+mod product;
 
+pub use axes::PrincipalAxes;
+pub use encoder::{Deviations, Encoder};
 pub use error::Error;
 pub use map::Map;
+pub use nuisance::Nuisance;

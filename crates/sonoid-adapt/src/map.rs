@@ -53,14 +53,8 @@ impl Map {
     ///
     /// If the relevance factor is not positive and finite.
     pub fn check(&self) -> Result<(), Error> {
-        if self.relevance > 0.0 && self.relevance.is_finite() {
-            return Ok(());
-        }
-        Err(Error::OutOfRange {
-            name: "relevance",
-            value: self.relevance,
-            allowed: "finite and above 0",
-        })
+        let is_valid = self.relevance > 0.0 && self.relevance.is_finite();
+        crate::error::check(is_valid, "relevance", self.relevance, "finite and above 0")
     }
 
     /// The lowest order of statistics that these settings need.
@@ -80,10 +74,7 @@ impl Map {
     /// If [`check`](Self::check) fails, or the statistics have another shape or too low an order.
     pub fn adapt(&self, prior: &Gmm, statistics: &Statistics) -> Result<Gmm, Error> {
         self.check()?;
-        let (found, expected) = (statistics.first().dim(), prior.means().dim());
-        if found != expected {
-            return Err(Error::Shape { found, expected });
-        }
+        Error::check_shape(statistics.first().dim(), prior.means().dim())?;
         let second = self
             .variances
             .then(|| statistics.second().ok_or(sonoid_gmm::Error::NoSecondOrder));

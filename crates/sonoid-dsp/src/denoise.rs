@@ -30,7 +30,10 @@ pub fn subtract_noise(energies: ArrayView2<'_, f32>, factor: f32) -> Result<Arra
         let mut column = Vec::new();
         let noise = |filter| {
             // Energies order as their bits do, and integers compare faster.
-            let bits = rows[filter..].iter().step_by(stride).map(|x| x.abs().to_bits());
+            let bits = rows[filter..]
+                .iter()
+                .step_by(stride)
+                .map(|x| x.abs().to_bits());
             column.clear();
             column.extend(bits);
             let rank = column.len() / QUIET_SHARE;
