@@ -14,10 +14,11 @@ pub(super) const MAX_BANDS: usize = 64;
 /// hands over one stretch at a time. So a front end keeps no state, and may normalise by all that
 /// it is given. A recogniser whose front end is `Serialize` and `Deserialize` can be saved.
 pub trait FrontEnd: Send + Sync {
-    /// The rate, in hertz, of the samples that it takes.
+    /// The rate, in hertz, of the samples that it takes, from 8,000 to 96,000.
     fn sample_rate(&self) -> u32;
 
-    /// The number of features in each band: 1 to 64 bands, of 1 to 512 features.
+    /// The number of features in each band: 1 to 64 bands, of 1 to 512 features each and at most
+    /// 1,024 in all.
     fn dimensions(&self) -> Vec<usize>;
 
     /// A matrix of frames by dimensions for each band. All bands have the same frames, and a short
@@ -71,6 +72,7 @@ impl Analysis {
         for &size in &dimensions {
             check_range("a band's dimensions", size, 1..=MAX_DIMENSIONS)?;
         }
+        check_range("the dimensions of all bands", dimensions.iter().sum(), 1..=1024)?;
         let finder = SpeechFinder::new(front_end.sample_rate())?;
         Ok(Self { dimensions, finder })
     }

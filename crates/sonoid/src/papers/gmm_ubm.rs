@@ -11,7 +11,7 @@ use super::collect::Collector;
 use super::front_end::Analysis;
 use super::roster::Models;
 use super::scorer::StretchScorer;
-use super::storage::{read_mixtures, with_mixtures};
+use crate::mixtures::{read_mixtures, with_mixtures};
 use super::{Cepstral, FrontEnd, GmmUbmRecipe, Roster, Rule};
 use crate::error::{check_count, check_range};
 use crate::{

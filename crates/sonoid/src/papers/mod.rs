@@ -48,7 +48,6 @@ mod rules;
 mod sample;
 mod scorer;
 mod speech;
-mod storage;
 
 pub use cepstral::{Cepstral, CepstralBand, CepstralSettings};
 pub use front_end::{FrontEnd, features};

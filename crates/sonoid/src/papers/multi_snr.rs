@@ -8,7 +8,7 @@ use super::collect::Collector;
 use super::front_end::Analysis;
 use super::roster::Models;
 use super::scorer::StretchScorer;
-use super::storage::{read_mixtures, with_mixtures};
+use crate::mixtures::{read_mixtures, with_mixtures};
 use super::{Cepstral, FrontEnd, MultiSnrRecipe, Roster};
 use crate::error::{check_count, check_range};
 use crate::{Audio, Error, Persistent, Recognizer, Record, Result, ScoreRule, Scorer, parallel};
@@ -21,7 +21,7 @@ use crate::{Audio, Error, Persistent, Recognizer, Record, Result, ScoreRule, Sco
 /// "unknown".
 ///
 /// A first enrolment needs a frame for each component. Audio that is added later refines the
-/// mixtures, which is somewhat worse than enrolling all of it at once.
+/// mixtures, which is slightly worse than enrolling all of it at once.
 #[derive(Debug, Clone)]
 pub struct MultiSnr<F = Cepstral> {
     recipe: MultiSnrRecipe<F>,

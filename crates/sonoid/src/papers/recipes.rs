@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sonoid_adapt::Map;
-use sonoid_gmm::Training;
+use sonoid_gmm::{Floors, Training};
 use sonoid_scoring::FrameNormalization;
 
 use super::{CepstralSettings, Rule};
@@ -83,7 +83,14 @@ impl MultiSnrRecipe {
     pub fn gmm() -> Self {
         Self {
             front_end: CepstralSettings::telephone(),
-            training: training(128),
+            // Half a minute gives a component under 20 frames, too few to trust a small variance.
+            training: Training {
+                floors: Floors {
+                    relative_variance: 0.1,
+                    ..Floors::default()
+                },
+                ..training(128)
+            },
             frame_normalization: FrameNormalization {
                 exponent: 8,
                 ..FrameNormalization::default()
@@ -136,7 +143,7 @@ pub struct GmmUbmRecipe<F = CepstralSettings> {
     /// each kind.
     pub training: Training,
     /// The most frames that training, or one enrolment, holds in memory, up to 10⁸. Of longer
-    /// audio, an even sample is taken. The default is a little over four hours.
+    /// audio, an even sample is taken. The default holds four hours.
     pub max_frames: usize,
     /// How speakers are adapted from the background model.
     pub adaptation: Map,
@@ -152,7 +159,10 @@ impl Default for GmmUbmRecipe {
     fn default() -> Self {
         Self {
             front_end: CepstralSettings::telephone(),
-            training: training(512),
+            training: Training {
+                max_iterations: 15,
+                ..training(512)
+            },
             max_frames: 1_100_000,
             adaptation: Map {
                 relevance: 50.0,

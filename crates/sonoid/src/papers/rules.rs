@@ -25,7 +25,7 @@ pub enum Rule {
     /// Changes each band's noise level wherever that gains more than it costs. See
     /// [`LevelSelection::BestPath`].
     BestPath {
-        /// The log-likelihood that a change costs; 0 or more.
+        /// The log-likelihood that a change costs; 0 or more. About 1 suits the presets.
         switch_cost: f64,
     },
     /// Normalises each frame's scores across the speakers, so a speaker's score depends on who

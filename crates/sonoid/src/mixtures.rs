@@ -7,7 +7,7 @@ use crate::{Error, Record, Result};
 
 /// Adds the mixtures of one band, which all have one shape, as three arrays whose first axis
 /// counts them.
-pub(super) fn with_mixtures<'a>(record: Record<'a>, band: usize, mixtures: &[Gmm]) -> Record<'a> {
+pub(crate) fn with_mixtures<'a>(record: Record<'a>, band: usize, mixtures: &[Gmm]) -> Record<'a> {
     fn stack<'a, D: Dimension<Larger: RemoveAxis>>(
         mixtures: &'a [Gmm],
         part: impl Fn(&'a Gmm) -> ArrayView<'a, f32, D>,
@@ -25,7 +25,7 @@ pub(super) fn with_mixtures<'a>(record: Record<'a>, band: usize, mixtures: &[Gmm
 }
 
 /// The inverse of [`with_mixtures`]. `shape` is mixtures by components by dimensions.
-pub(super) fn read_mixtures(
+pub(crate) fn read_mixtures(
     record: &Record<'_>,
     band: usize,
     shape: (usize, usize, usize),

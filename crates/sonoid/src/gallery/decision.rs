@@ -1,0 +1,126 @@
+//! A gallery's answers.
+
+use std::{fmt, sync::Arc};
+
+/// An enrolled speaker and their score for a recording.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Candidate {
+    pub(super) speaker: Arc<str>,
+    pub(super) score: f32,
+}
+
+impl Candidate {
+    /// The speaker's name.
+    pub fn speaker(&self) -> &str {
+        &self.speaker
+    }
+
+    /// Higher is more alike. In an open-set answer it is a natural-log likelihood ratio: at 0 the
+    /// recording is as likely from this speaker as from a stranger, and at 4.6 a hundred times as
+    /// likely. In a closed-set answer it only ranks.
+    pub fn score(&self) -> f32 {
+        self.score
+    }
+}
+
+/// Who is speaking.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Decision<'a> {
+    /// An enrolled speaker, at the false-accept rate that was asked for.
+    Known(&'a Candidate),
+    /// Somebody who is not enrolled, or too little evidence to give a name.
+    Unknown,
+    /// Silence, steady noise, a tone, or less than a quarter of a second of speech.
+    NoSpeech,
+    /// The closest of those enrolled, who may not be the one speaking: the gallery is not
+    /// [open-set](crate::Gallery::is_open_set), or another score rule was asked for.
+    ClosedSet(&'a Candidate),
+}
+
+impl<'a> Decision<'a> {
+    /// The name given, if one was.
+    pub fn speaker(self) -> Option<&'a str> {
+        match self {
+            Self::Known(who) | Self::ClosedSet(who) => Some(who.speaker()),
+            Self::Unknown | Self::NoSpeech => None,
+        }
+    }
+}
+
+impl fmt::Display for Decision<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Known(who) => formatter.pad(who.speaker()),
+            Self::Unknown => formatter.pad("unknown"),
+            Self::NoSpeech => formatter.pad("no speech"),
+            Self::ClosedSet(who) => formatter.pad(&format!("{} (closed set)", who.speaker())),
+        }
+    }
+}
+
+/// The answer to "who is this?".
+#[derive(Debug, Clone, PartialEq)]
+pub struct Identification {
+    pub(super) ranking: Vec<Candidate>,
+    pub(super) threshold: Option<f32>,
+    pub(super) speech_seconds: f32,
+}
+
+impl Identification {
+    /// Who is speaking.
+    pub fn decision(&self) -> Decision<'_> {
+        match (self.ranking.first(), self.threshold) {
+            (None, _) => Decision::NoSpeech,
+            (Some(best), None) => Decision::ClosedSet(best),
+            (Some(best), Some(threshold)) if best.score >= threshold => Decision::Known(best),
+            (Some(_), Some(_)) => Decision::Unknown,
+        }
+    }
+
+    /// Every enrolled speaker, best first; nobody if there was no speech.
+    pub fn ranking(&self) -> &[Candidate] {
+        &self.ranking
+    }
+
+    /// The score that earns a name; `None` in a closed-set answer. It follows from the
+    /// false-accept rate and the number enrolled, and is the same for every recording.
+    pub fn threshold(&self) -> Option<f32> {
+        self.threshold
+    }
+
+    /// The speech that was heard, not counting pauses.
+    pub fn speech_seconds(&self) -> f32 {
+        self.speech_seconds
+    }
+}
+
+/// The answer to "is this who they claim to be?".
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[must_use = "a claim is only accepted if `is_accepted` says so"]
+pub struct Verification {
+    pub(super) score: Option<f32>,
+    pub(super) threshold: f32,
+    pub(super) speech_seconds: f32,
+}
+
+impl Verification {
+    /// Whether the claim is accepted. It never is without speech.
+    pub fn is_accepted(&self) -> bool {
+        self.score.is_some_and(|score| score >= self.threshold)
+    }
+
+    /// The natural-log likelihood ratio of the claim; `None` if there was no speech.
+    pub fn score(&self) -> Option<f32> {
+        self.score
+    }
+
+    /// The least score that is accepted.
+    pub fn threshold(&self) -> f32 {
+        self.threshold
+    }
+
+    /// The speech that was heard, not counting pauses.
+    pub fn speech_seconds(&self) -> f32 {
+        self.speech_seconds
+    }
+}

@@ -1,0 +1,211 @@
+//! Gallery files that survive crashes, full disks and other writers.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, Read},
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use super::{
+    Gallery,
+    format::{self, Contents},
+    locked_file::LockedFile,
+};
+use crate::{Error, Persistent, Result};
+
+/// The checksum that each file had when a gallery last read or wrote it.
+#[derive(Default)]
+pub(super) struct Versions(Mutex<BTreeMap<PathBuf, u32>>);
+
+impl Versions {
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<PathBuf, u32>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Clone for Versions {
+    fn clone(&self) -> Self {
+        Self(Mutex::new(self.lock().clone()))
+    }
+}
+
+impl Gallery {
+    /// Reads a gallery file. A writer that is at work does not disturb it.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or is damaged, cut off, not a gallery or from a later release.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_custom(path)
+    }
+}
+
+impl<R: Persistent> Gallery<R> {
+    /// [`load`](Gallery::load) for a gallery of your own recogniser.
+    ///
+    /// # Errors
+    ///
+    /// As [`load`](Gallery::load).
+    pub fn load_custom(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let load = || {
+            let bytes = read(path)?;
+            let contents = Contents::parse(&bytes)?;
+            let checksum = contents.checksum;
+            let gallery = contents.into_gallery()?;
+            // A pipe has no lasting name, and cannot be saved to either.
+            if let Ok(place) = fs::canonicalize(path) {
+                gallery.versions.lock().insert(place, checksum);
+            }
+            Ok(gallery)
+        };
+        load().map_err(|error| match error {
+            Error::InvalidGallery { fault, .. } => Error::InvalidGallery {
+                path: Some(path.into()),
+                fault,
+            },
+            other => other,
+        })
+    }
+
+    /// Writes the gallery to a file, unless that would lose something.
+    ///
+    /// Whatever happens, even a crash or a full disk, the file is the old gallery or the new one,
+    /// whole. A new file is readable by its owner only, and an existing one keeps its permissions.
+    /// Writers take turns through an empty hidden file, `.NAME.lock`, beside it.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written. [`Error::WouldOverwrite`] if it has changed since this
+    /// gallery loaded or saved it, which [`update`](Self::update) avoids; or if this gallery did
+    /// not come from it, and it holds other speakers or is not a gallery.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let file = lock(path)?;
+        if let Some(reason) = self.loss(file.path())? {
+            let path = path.into();
+            return Err(Error::WouldOverwrite { path, reason });
+        }
+        self.write(&file, path)
+    }
+
+    /// [`save`](Self::save), replacing whatever the file holds.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written.
+    pub fn overwrite(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.write(&lock(path.as_ref())?, path.as_ref())
+    }
+
+    /// Loads a file, edits the gallery and saves it, while other writers wait. Any number of
+    /// threads and processes can update one file and lose nothing.
+    ///
+    /// ```no_run
+    /// use sonoid::Gallery;
+    ///
+    /// Gallery::update("team.sonoid", |gallery: &mut Gallery| gallery.remove("ada"))?;
+    /// # Ok::<(), sonoid::Error>(())
+    /// ```
+    ///
+    /// `edit` must not save to the same file: it would wait for itself.
+    ///
+    /// # Errors
+    ///
+    /// If loading, `edit` or writing fails. The file is then unchanged.
+    pub fn update<T>(
+        path: impl AsRef<Path>,
+        edit: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let path = path.as_ref();
+        // Before locking, so that a mistyped name leaves no lock file behind.
+        fs::metadata(path).map_err(io_error(path))?;
+        Self::update_or_create(path, || Self::load_custom(path), edit)
+    }
+
+    /// [`update`](Self::update), starting from `create` if the file does not exist.
+    ///
+    /// ```no_run
+    /// use sonoid::{Audio, Gallery};
+    ///
+    /// let audio = Audio::open("ada.flac")?;
+    /// Gallery::update_or_create("team.sonoid", Gallery::pretrained, |gallery| {
+    ///     gallery.enroll("ada", &audio)
+    /// })?;
+    /// # Ok::<(), sonoid::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`update`](Self::update), or if `create` fails.
+    pub fn update_or_create<T>(
+        path: impl AsRef<Path>,
+        create: impl FnOnce() -> Result<Self>,
+        edit: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let path = path.as_ref();
+        let file = lock(path)?;
+        let mut gallery = if path.try_exists().map_err(io_error(path))? {
+            Self::load_custom(path)?
+        } else {
+            create()?
+        };
+        let outcome = edit(&mut gallery)?;
+        gallery.write(&file, path)?;
+        Ok(outcome)
+    }
+
+    /// What replacing the file would destroy, if anything.
+    fn loss(&self, place: &Path) -> Result<Option<String>> {
+        // An empty file is what a temporary file starts as.
+        if fs::metadata(place).map_or(true, |file| file.len() == 0) {
+            return Ok(None);
+        }
+        let bytes = read(place)?;
+        let contents = match Contents::parse(&bytes) {
+            Ok(contents) => contents,
+            Err(fault) => return Ok(Some(format!("it cannot be read ({fault})"))),
+        };
+        Ok(match self.versions.lock().get(place) {
+            Some(&seen) => (seen != contents.checksum)
+                .then(|| "it has changed since this gallery last saw it".into()),
+            None => contents
+                .names()
+                .find(|&name| !self.voiceprints.contains_key(name))
+                .map(|name| format!("it holds {name:?}, whom this gallery does not")),
+        })
+    }
+
+    fn write(&self, file: &LockedFile, path: &Path) -> Result<()> {
+        let (bytes, checksum) = self.encode()?;
+        file.replace(&bytes).map_err(io_error(path))?;
+        self.versions.lock().insert(file.path().into(), checksum);
+        Ok(())
+    }
+}
+
+/// Reads a file, but no further than its start if that is not how a gallery starts.
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let read = || {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        file.by_ref().take(64).read_to_end(&mut bytes)?;
+        if format::has_signature(&bytes) {
+            file.read_to_end(&mut bytes)?;
+        }
+        Ok(bytes)
+    };
+    read().map_err(io_error(path))
+}
+
+fn lock(path: &Path) -> Result<LockedFile> {
+    LockedFile::acquire(path).map_err(io_error(path))
+}
+
+fn io_error(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    |cause| Error::Io {
+        path: path.into(),
+        cause,
+    }
+}

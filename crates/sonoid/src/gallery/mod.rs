@@ -1,0 +1,104 @@
+//! Names, decisions and files for any recogniser.
+
+mod calibrate;
+mod decision;
+#[cfg(feature = "files")]
+mod disk;
+mod format;
+mod identify;
+mod listener;
+#[cfg(feature = "files")]
+mod locked_file;
+mod speakers;
+
+use std::{
+    collections::BTreeMap,
+    fmt,
+    sync::{Arc, OnceLock},
+};
+
+use sonoid_scoring::calibration::Calibration;
+
+pub use self::{
+    calibrate::CalibrationReport,
+    decision::{Candidate, Decision, Identification, Verification},
+    identify::IdentifyOptions,
+    listener::Listener,
+    speakers::Speaker,
+};
+use crate::{Builtin, Recognizer};
+
+/// A set of named speakers, and the recogniser that tells them apart.
+///
+/// | To | Call |
+/// |---|---|
+/// | start | [`pretrained`](Self::pretrained), [`from_recipe`](Self::from_recipe), [`train`](Self::train), or [`new`](Self::new) with your own recogniser |
+/// | manage speakers | [`enroll`](Self::enroll), [`enroll_all`](Self::enroll_all), [`speakers`](Self::speakers), [`rename`](Self::rename), [`remove`](Self::remove) |
+/// | ask | [`identify`](Self::identify), [`verify`](Self::verify), [`listen`](Self::listen), [`timeline`](Self::timeline) |
+/// | tune and measure | [`calibrate`](Self::calibrate), [`evaluate`](Self::evaluate) |
+/// | keep | [`save`](Self::save), [`load`](Self::load), [`update`](Self::update), [`to_bytes`](Self::to_bytes) |
+///
+/// A gallery is `Send + Sync`, and questions take `&self`, so threads can share one. A clone
+/// shares the models and voiceprints of the original. A call that fails changes nothing.
+pub struct Gallery<R: Recognizer = Builtin> {
+    recognizer: Arc<R>,
+    calibration: Option<Calibration>,
+    /// Ordered by name, so that nothing depends on the order of enrolment.
+    voiceprints: BTreeMap<Arc<str>, Arc<R::Voiceprint>>,
+    /// Built for the first question after the speakers change.
+    roster: OnceLock<Arc<R::Roster>>,
+    speaker_limit: usize,
+    #[cfg(feature = "files")]
+    versions: disk::Versions,
+}
+
+impl<R: Recognizer> Gallery<R> {
+    /// An empty, uncalibrated gallery around any recogniser.
+    pub fn new(recognizer: R) -> Self {
+        Self {
+            recognizer: Arc::new(recognizer),
+            calibration: None,
+            voiceprints: BTreeMap::new(),
+            roster: OnceLock::new(),
+            speaker_limit: speakers::DEFAULT_LIMIT,
+            #[cfg(feature = "files")]
+            versions: disk::Versions::default(),
+        }
+    }
+
+    /// The recogniser.
+    pub fn recognizer(&self) -> &R {
+        &self.recognizer
+    }
+
+    /// Whether it can answer [`Decision::Unknown`] and [`verify`](Self::verify) a claim, which
+    /// takes a background model and a calibration.
+    pub fn is_open_set(&self) -> bool {
+        self.calibration.is_some()
+    }
+}
+
+impl<R: Recognizer> Clone for Gallery<R> {
+    fn clone(&self) -> Self {
+        Self {
+            recognizer: Arc::clone(&self.recognizer),
+            calibration: self.calibration.clone(),
+            voiceprints: self.voiceprints.clone(),
+            roster: self.roster.clone(),
+            speaker_limit: self.speaker_limit,
+            #[cfg(feature = "files")]
+            versions: self.versions.clone(),
+        }
+    }
+}
+
+// Voiceprints are personal data, so they stay out of logs.
+impl<R: Recognizer> fmt::Debug for Gallery<R> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Gallery")
+            .field("speakers", &self.voiceprints.len())
+            .field("open_set", &self.is_open_set())
+            .finish_non_exhaustive()
+    }
+}

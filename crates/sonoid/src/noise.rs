@@ -1,0 +1,73 @@
+//! Noise to train and calibrate with.
+
+use rand::{Rng, RngExt};
+use sonoid_dsp::augment;
+
+use crate::{Audio, Corpus, Result, input, parallel};
+
+const MAX_TALKERS: usize = 48;
+const TALKER_SECONDS: f64 = 6.0;
+const MAX_RECORDINGS: usize = 64;
+const RECORDING_SECONDS: f64 = 30.0;
+
+/// Draws recorded noise, babble or coloured noise, from a bounded stock.
+pub(crate) struct Noises {
+    sample_rate: u32,
+    talkers: Vec<Vec<f32>>,
+    recordings: Vec<Vec<f32>>,
+}
+
+impl Noises {
+    /// Takes the babble's talkers from `corpus`.
+    pub(crate) fn gather(corpus: &Corpus, recordings: &[Audio], sample_rate: u32) -> Result<Self> {
+        let firsts = corpus
+            .speakers()
+            .filter_map(|(_, all)| all.first().cloned());
+        let talkers: Vec<_> = firsts.collect();
+        Ok(Self {
+            sample_rate,
+            talkers: openings(&talkers, MAX_TALKERS, TALKER_SECONDS, sample_rate)?,
+            recordings: openings(recordings, MAX_RECORDINGS, RECORDING_SECONDS, sample_rate)?,
+        })
+    }
+
+    pub(crate) fn draw(&self, length: usize, rng: &mut impl Rng) -> Result<Vec<f32>> {
+        let (stock, layers) = match rng.random_range(0..4) {
+            0 if !self.recordings.is_empty() => (&self.recordings, 1),
+            1 if !self.talkers.is_empty() => (&self.talkers, rng.random_range(5..10)),
+            _ => return Ok(augment::colored_noise(length, self.sample_rate, rng)?),
+        };
+        let mut noise = vec![0.0; length];
+        for _ in 0..layers {
+            let source = &stock[rng.random_range(0..stock.len())];
+            let layer = augment::excerpt(source, length, rng)?;
+            noise.iter_mut().zip(layer).for_each(|(sum, x)| *sum += x);
+        }
+        Ok(noise)
+    }
+}
+
+/// The first `seconds` of up to `most` recordings, at unit power and without the silent ones.
+fn openings(
+    recordings: &[Audio],
+    most: usize,
+    seconds: f64,
+    sample_rate: u32,
+) -> Result<Vec<Vec<f32>>> {
+    let step = recordings.len().div_ceil(most).max(1);
+    let chosen: Vec<_> = recordings.iter().step_by(step).collect();
+    let length = (seconds * f64::from(sample_rate)) as usize;
+    let openings = parallel::try_map(&chosen, |audio| {
+        let mut opening = Vec::<f32>::new();
+        input::read(audio, sample_rate, |samples| {
+            opening.extend(samples.iter().take(length - opening.len()));
+            Ok(())
+        })?;
+        let power = opening.iter().map(|x| x * x).sum::<f32>() / opening.len() as f32;
+        let gain = power.sqrt().recip();
+        Ok(gain
+            .is_normal()
+            .then(|| opening.iter().map(|x| x * gain).collect()))
+    })?;
+    Ok(openings.into_iter().flatten().collect())
+}
