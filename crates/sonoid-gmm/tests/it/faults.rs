@@ -144,3 +144,10 @@ fn frames_far_from_the_model_keep_their_variance() {
     let gmm = sonoid_gmm::em::maximization(&start, &statistics, &Floors::default()).unwrap();
     assert_close(&gmm.variances(), &array![[0.25]], 1e-6);
 }
+
+#[test]
+fn squares_beyond_f32_are_summed() {
+    let frames = Array2::from_shape_fn((100, 1), |(t, _)| [-1e19, 1e19][t % 2]);
+    let (gmm, _) = training(1).train(&frames).unwrap();
+    assert_close(&gmm.variances(), &array![[1e38]], 1e-6);
+}

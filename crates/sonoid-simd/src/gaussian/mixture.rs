@@ -108,7 +108,7 @@ impl Mixture {
                             let mask = lines[row].load(simd).simd_le(bound).to_bitmask();
                             within |= mask << (panel * LANES);
                         }
-                        for offset in set_bits(within) {
+                        for offset in set_bits(within).filter(|bit| first + bit < self.components) {
                             candidates.push(Choice {
                                 cost: panels[offset / LANES][row].0[offset % LANES],
                                 component: (first + offset) as u32,

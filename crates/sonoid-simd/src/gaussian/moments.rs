@@ -79,7 +79,7 @@ impl Mixture {
         let (panels, dimensions) = (&self.panels, self.panels.dimensions);
         let mut remote = vec![0; panels.count()];
         for (panel, remote) in remote.iter_mut().enumerate() {
-            *remote = panels.beyond(simd, panel, REACH);
+            *remote = panels.beyond(simd, panel, REACH) & self.lanes_of(panel);
         }
         let lowest_log = -LN_2 * (panels.lowest_cost() + REACH + dimensions as f32);
         let mut block = Block::new(panels);

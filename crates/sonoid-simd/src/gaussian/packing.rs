@@ -113,14 +113,17 @@ impl Panels {
         costs.fold(f32::INFINITY, f32::min)
     }
 
-    /// A bit for each component whose mean is, in some dimension, over `cost` from the centre.
+    /// A bit for each component that, in some dimension, has a mean over `cost` from the centre
+    /// or a spread whose square is near the limits of f32.
     #[inline(always)]
     pub(super) fn beyond<S: Simd>(&self, simd: S, panel: usize, cost: f32) -> u16 {
-        let mut farthest = Vector::splat(simd, 0.0);
-        for [_, shift] in self.panel(simd, panel).1 {
-            farthest = farthest.max(shift.load(simd).abs());
+        let mut bits = 0;
+        for [scale, shift] in self.panel(simd, panel).1 {
+            let (scale, shift) = (scale.load(simd), shift.load(simd));
+            let is_extreme = scale.simd_lt(1e-12) | scale.simd_gt(1e12);
+            bits |= (is_extreme | (shift * shift).simd_gt(cost)).to_bitmask();
         }
-        farthest.simd_gt(cost.sqrt()).to_bitmask() as u16
+        bits as u16
     }
 
     /// A panel's costs at the means, and its scale and shift for each dimension.
