@@ -72,7 +72,11 @@ impl Analysis {
         for &size in &dimensions {
             check_range("a band's dimensions", size, 1..=MAX_DIMENSIONS)?;
         }
-        check_range("the dimensions of all bands", dimensions.iter().sum(), 1..=1024)?;
+        check_range(
+            "the dimensions of all bands",
+            dimensions.iter().sum(),
+            1..=1024,
+        )?;
         let finder = SpeechFinder::new(front_end.sample_rate())?;
         Ok(Self { dimensions, finder })
     }

@@ -11,9 +11,9 @@ use super::collect::Collector;
 use super::front_end::Analysis;
 use super::roster::Models;
 use super::scorer::StretchScorer;
-use crate::mixtures::{read_mixtures, with_mixtures};
 use super::{Cepstral, FrontEnd, GmmUbmRecipe, Roster, Rule};
 use crate::error::{check_count, check_range};
+use crate::mixtures::{read_mixtures, with_mixtures};
 use crate::{
     Audio, Corpus, Error, Persistent, Progress, Recognizer, Record, Result, ScoreRule, Scorer,
     parallel,

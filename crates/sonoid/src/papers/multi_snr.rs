@@ -8,9 +8,9 @@ use super::collect::Collector;
 use super::front_end::Analysis;
 use super::roster::Models;
 use super::scorer::StretchScorer;
-use crate::mixtures::{read_mixtures, with_mixtures};
 use super::{Cepstral, FrontEnd, MultiSnrRecipe, Roster};
 use crate::error::{check_count, check_range};
+use crate::mixtures::{read_mixtures, with_mixtures};
 use crate::{Audio, Error, Persistent, Recognizer, Record, Result, ScoreRule, Scorer, parallel};
 
 /// The multi-SNR subband recogniser, and with one band or one level, the plain GMM recognisers.

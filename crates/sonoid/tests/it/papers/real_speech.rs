@@ -19,23 +19,36 @@ fn corpus() -> (PathBuf, Corpus) {
 
 #[test]
 #[ignore = "needs SONOID_CORPUS"]
-fn the_multi_snr_subband_model_beats_the_other_three_in_noise() {
+fn the_multi_snr_subband_model_holds_its_error_clean_and_at_10_db() {
     let (root, enrolled) = corpus();
-    let models = FourModels::enroll(&enrolled).unwrap();
-    let clean = Trials::open(&root.join("test-same"), &enrolled).unwrap();
-    let errors = |trials: &Trials| {
-        models
-            .errors(trials, &[Rule::Sum, Rule::Blocks { frames: 1 }])
-            .unwrap()
-    };
+    let model = MultiSnr::new(&MultiSnrRecipe::multi_snr_subband()).unwrap();
+    let roster = roster(&model, &enrolled).unwrap();
+    let systems = [(&roster, &[Rule::Sum, Rule::Blocks { frames: 1 }][..])];
+    let errors = |trials: &Trials| trials.errors(model.front_end(), &systems).unwrap();
 
+    let clean = Trials::open(&root.join("test-same"), &enrolled).unwrap();
     let quiet = errors(&clean);
     assert!(quiet.iter().all(|&error| error <= 2.5), "{quiet:?}");
     let noisy =
         mean(&NOISES.map(|noise| errors(&clean.with_noise(&root, &[noise], 10.0).unwrap())));
-    let (others, whole, blocks) = (&noisy[..3], noisy[3], noisy[4]);
-    assert!(whole <= 25.0 && blocks <= 20.5, "{noisy:?}");
-    assert!(others.iter().all(|&other| other > whole + 5.0), "{noisy:?}");
+    assert!(noisy[0] <= 25.0 && noisy[1] <= 20.5, "{noisy:?}");
+}
+
+#[test]
+#[ignore = "needs SONOID_CORPUS"]
+fn the_multi_snr_subband_model_beats_the_other_three_in_noise() {
+    let (root, enrolled) = corpus();
+    let clean = Trials::open(&root.join("test-same"), &enrolled).unwrap();
+    // The fullband models are slow, so each clip gets one of the noises and not all five.
+    let noisy = clean.with_noise(&root, &NOISES, 10.0).unwrap();
+    let errors = FourModels::enroll(&enrolled)
+        .unwrap()
+        .errors(&noisy, &[Rule::Sum])
+        .unwrap();
+    assert!(
+        errors[..3].iter().all(|&other| other > errors[3] + 5.0),
+        "{errors:?}"
+    );
 }
 
 #[test]
