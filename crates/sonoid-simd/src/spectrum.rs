@@ -5,6 +5,6 @@ mod elementwise;
 mod filterbank;
 mod power;
 
-pub use elementwise::{all_within, compress, emphasize, multiply};
+pub use elementwise::{all_within, compress, emphasize, window_frames};
 pub use filterbank::{BLOCK_FRAMES, Filter, apply_filters};
 pub use power::PowerSpectrum;

@@ -20,8 +20,8 @@ const EDGES_HZ: [f32; 2] = [4_000.0, 5_512.5];
 /// A resampler's slope and images reach this factor past an edge.
 const SLOPE: f32 = 1.15;
 
-/// Past a real edge only the window's leakage is left, 40 to 55 dB below the voice. The dullest
-/// wide-band recordings fall by about 30 dB.
+/// Past a real edge only the window's leakage is left, 40 to 55 dB below the voice. Dull
+/// wide-band recordings fall by up to about 30 dB.
 const EMPTY_DB: f32 = -35.0;
 
 /// Hiss past an edge is at least this far below the voice; with a telephone's missing bass as a

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::ArrayView2;
 
-use super::series::{dilate, dot, erode, mean_row, quantile, sum};
+use super::series::{dilate, erode, mean_row, quantile, sum};
 use super::voice::{Movement, is_tonal};
 use super::{Clock, activity, checked_rows, de_emphasis, filters_between};
 use crate::MelPlan;
@@ -189,8 +189,13 @@ impl SpeechDetector {
             .filter_map(|(&frame, &rise)| (rise <= quiet_db).then_some(frame));
         let background = mean_row(quiet, self.power_weights.len());
         let mean = mean_row(frames.iter().copied(), self.power_weights.len());
-        let summed_power =
-            |row: &[f32]| f64::from(dot(row, &self.power_weights)) * frames.len() as f64;
+        let summed_power = |row: &[f32]| {
+            let terms = row
+                .iter()
+                .zip(&self.power_weights)
+                .map(|(&x, &weight)| f64::from(x) * f64::from(weight));
+            terms.sum::<f64>() * frames.len() as f64
+        };
 
         let mut active = above(USUAL_RISE_DB.max(EVIDENCE_SHARE * peak_db));
         let loudness: Vec<f32> = masked.chunks_exact(self.voice.len()).map(sum).collect();

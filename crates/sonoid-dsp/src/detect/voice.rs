@@ -49,7 +49,7 @@ impl Movement {
     }
 
     /// The correlation in dB², times the root of the number of frames that show it. Noise gives
-    /// about 0 ± 2, and three seconds of clean speech about 100.
+    /// about 0, and three seconds of speech in as much noise seldom less than 15.
     pub(super) fn evidence(&self, masked: &[f32], active: &[bool]) -> f32 {
         let departures = self.departures(masked, active);
         let mut rows = departures.chunks_exact(self.filters);

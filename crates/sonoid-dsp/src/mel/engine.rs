@@ -7,10 +7,13 @@ use rustfft::{Fft, FftPlanner};
 use sonoid_simd::spectrum::{self, BLOCK_FRAMES, Filter, PowerSpectrum};
 
 use super::{MelSettings, filters};
-use crate::error::Result;
+use crate::error::{MAX_SAMPLE, Result};
 
 /// Values in a cache line.
 const LINE: usize = 16;
+
+/// Frames that are transformed together. With one, each step would stall on the last one's stores.
+const BATCH: usize = 4;
 
 pub(super) struct Engine {
     pub(super) settings: MelSettings,
@@ -38,71 +41,70 @@ impl Engine {
     }
 
     /// The samples that `frames` frames cover, for at least one frame.
-    pub(super) fn span(&self, frames: usize) -> usize {
+    fn span(&self, frames: usize) -> usize {
         (frames - 1) * self.settings.hop + self.settings.frame_length
     }
 
     /// Fills `out` with the energies of the first frames of `samples`, which follow `previous`.
+    /// Gives `None` if one of their samples is out of range.
     pub(super) fn run(
         &self,
-        previous: f32,
+        mut previous: f32,
         samples: &[f32],
         scratch: &mut Vec<f32>,
         out: &mut [f32],
-    ) {
+    ) -> Option<()> {
         let MelSettings {
             hop,
-            frame_length,
             fft_size,
             filters,
             pre_emphasis,
             ..
         } = self.settings;
         let stride = (fft_size / 2 + 1).next_multiple_of(BLOCK_FRAMES);
-        let [emphasized, transform, fft_scratch, power, transposed] = carve(
-            scratch,
-            [
-                self.span(BLOCK_FRAMES),
-                fft_size + 2,
-                2 * self.fft.get_inplace_scratch_len(),
-                BLOCK_FRAMES * stride,
-                BLOCK_FRAMES * stride,
-            ],
-        );
-        for (block, out) in out.chunks_mut(BLOCK_FRAMES * filters).enumerate() {
-            let (start, frames) = (block * BLOCK_FRAMES * hop, out.len() / filters);
-            let previous = if block == 0 {
-                previous
-            } else {
-                samples[start - 1]
-            };
-            let samples = &samples[start..][..self.span(frames)];
-            spectrum::emphasize(previous, samples, pre_emphasis, emphasized);
-            for (frame, power) in power.chunks_exact_mut(stride).take(frames).enumerate() {
-                spectrum::multiply(&emphasized[frame * hop..], &self.window, transform);
-                transform[frame_length..fft_size].fill(0.0);
-                let pairs = cast_slice_mut(&mut transform[..fft_size]);
+        let block_size = BLOCK_FRAMES * stride;
+        let batch_sizes = [
+            self.span(BATCH),
+            BATCH * fft_size,
+            2 * self.fft.get_inplace_scratch_len(),
+        ];
+        // The transforms and the filters take turns in one area, so that all fits the first cache.
+        let shared_size = block_size.max(padded_sum(&batch_sizes));
+        scratch.resize(block_size + shared_size + LINE, 0.0);
+        let skip = scratch.as_ptr().align_offset(LINE * size_of::<f32>());
+        let (power, shared) = scratch[skip.min(LINE)..].split_at_mut(block_size);
+
+        let mut start = 0;
+        for out in out.chunks_mut(BLOCK_FRAMES * filters) {
+            let [emphasized, transforms, fft_scratch] = carve(shared, batch_sizes);
+            for power in power[..out.len() / filters * stride].chunks_mut(BATCH * stride) {
+                let frames = power.len() / stride;
+                let span = &samples[start..][..self.span(frames)];
+                spectrum::emphasize(previous, span, pre_emphasis, MAX_SAMPLE, emphasized)
+                    .then_some(())?;
+                let transforms = &mut transforms[..frames * fft_size];
+                spectrum::window_frames(emphasized, hop, &self.window, transforms, fft_size);
                 self.fft
-                    .process_with_scratch(pairs, cast_slice_mut(fft_scratch));
-                self.power.apply(transform, power);
+                    .process_with_scratch(cast_slice_mut(transforms), cast_slice_mut(fft_scratch));
+                self.power.apply(transforms, power, stride);
+                start += frames * hop;
+                previous = samples[start - 1];
             }
-            spectrum::apply_filters(&self.filters, power, transposed, out);
+            spectrum::apply_filters(&self.filters, power, shared, out);
         }
+        Some(())
     }
 }
 
-/// Cuts slices of the given lengths from `memory`, each starting on a cache line.
-fn carve<const N: usize>(memory: &mut Vec<f32>, lengths: [usize; N]) -> [&mut [f32]; N] {
-    let total: usize = lengths
+fn padded_sum(lengths: &[usize]) -> usize {
+    lengths
         .iter()
         .map(|length| length.next_multiple_of(LINE))
-        .sum();
-    memory.resize(total + LINE, 0.0);
-    let skip = memory
-        .as_ptr()
-        .align_offset(LINE * size_of::<f32>())
-        .min(LINE);
-    let mut rest = &mut memory[skip..];
+        .sum()
+}
+
+/// Cuts slices of the given lengths from `rest`, each a whole number of cache lines from its start.
+fn carve<const N: usize>(mut rest: &mut [f32], lengths: [usize; N]) -> [&mut [f32]; N] {
     lengths.map(|length| {
         let (part, after) = std::mem::take(&mut rest).split_at_mut(length.next_multiple_of(LINE));
         rest = after;

@@ -105,7 +105,7 @@ impl MelPlan {
             samples,
             self.filters(),
             |previous, samples, scratch, out| {
-                self.0.run(previous, samples, &mut scratch.engine, out);
+                self.0.run(previous, samples, &mut scratch.engine, out)
             },
         )
     }
@@ -126,8 +126,9 @@ impl MelPlan {
                 samples,
                 &mut scratch.engine,
                 &mut scratch.energies,
-            );
+            )?;
             finish(&mut scratch.energies, out);
+            Some(())
         })
     }
 
@@ -136,27 +137,15 @@ impl MelPlan {
         previous: f32,
         samples: &[f32],
         columns: usize,
-        work: impl Fn(f32, &[f32], &mut Scratch, &mut [f32]) + Sync,
+        work: impl Fn(f32, &[f32], &mut Scratch, &mut [f32]) -> Option<()> + Sync,
     ) -> Result<Array2<f32>> {
         let (frames, hop) = (self.frames(samples.len()), self.settings().hop);
         let mut out = vec![0.0; frames * columns];
-        // Each job checks its own samples, so that they are read from memory once.
         let job = |scratch: &mut Scratch, (index, out): (usize, &mut [f32])| {
-            let start = index * JOB_FRAMES * hop;
-            let span = &samples[start..][..self.0.span(out.len() / columns)];
-            check_samples(span).ok()?;
-            work(
-                if start == 0 {
-                    previous
-                } else {
-                    samples[start - 1]
-                },
-                span,
-                scratch,
-                out,
-            );
-            Some(())
+            let (before, rest) = samples.split_at(index * JOB_FRAMES * hop);
+            work(*before.last().unwrap_or(&previous), rest, scratch, out)
         };
+        // Jobs check their own samples as they read them. Only on a fault is the first one sought.
         let finished = for_each_job(&mut out, JOB_FRAMES * columns, job);
         if finished.is_none() || check_samples(&samples[frames * hop..]).is_err() {
             check_samples(samples)?;

@@ -162,10 +162,10 @@ fn stages(from: usize, to: usize) -> Vec<Stage> {
     stages
 }
 
-/// The first even size from `least` on with no prime factor above 13.
+/// The first even size from `least` on with no prime factor above 11.
 fn quick_size(least: usize) -> usize {
     let rough_part = |mut size: usize| {
-        for prime in [2, 3, 5, 7, 11, 13] {
+        for prime in [2, 3, 5, 7, 11] {
             while size.is_multiple_of(prime) {
                 size /= prime;
             }

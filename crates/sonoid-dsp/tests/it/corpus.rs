@@ -189,6 +189,9 @@ fn real_bandwidths_are_told_apart() {
         WIDE => false,
         (_, high_hz) => high_hz < 5_000.0 || !ends_by_6_khz(clip),
     };
+    report.check("wide, called 8 kHz or telephone", 0.0, |clip, _, _| {
+        usual.band(clip).1 < 5_000.0
+    });
     report.check("wide", 1.0, |clip, _, _| narrowed(clip, clip));
     report.check("wide, 1 s", 2.0, |clip, _, _| {
         narrowed(clip, &clip[16_000..32_000])

@@ -23,20 +23,43 @@ fn within(values: &[f32], min: f32, max: f32) -> bool {
 }
 
 /// Writes `samples[n] - coefficient · samples[n - 1]`, with `previous` before the first sample.
-pub fn emphasize(previous: f32, samples: &[f32], coefficient: f32, out: &mut [f32]) {
+/// Returns whether all were within ±`limit`, which costs nothing while they come from memory.
+#[must_use]
+pub fn emphasize(
+    previous: f32,
+    samples: &[f32],
+    coefficient: f32,
+    limit: f32,
+    out: &mut [f32],
+) -> bool {
     let ([first, rest @ ..], [first_out, rest_out @ ..]) = (samples, out) else {
-        return;
+        return true;
     };
     *first_out = first - coefficient * previous;
-    dispatch!(_ => for ((out, now), before) in rest_out.iter_mut().zip(rest).zip(samples) {
-        *out = now - coefficient * before;
-    });
+    dispatch!(_ => {
+        // Magnitudes are in the order of their bits, with NaN above all.
+        let mut largest = first.abs().to_bits();
+        for ((out, now), before) in rest_out.iter_mut().zip(rest).zip(samples) {
+            *out = now - coefficient * before;
+            largest = largest.max(now.abs().to_bits());
+        }
+        largest <= limit.to_bits()
+    })
 }
 
-/// Writes the products of `left` and `right`, as far as the shortest slice goes.
-pub fn multiply(left: &[f32], right: &[f32], out: &mut [f32]) {
-    dispatch!(_ => for ((out, left), right) in out.iter_mut().zip(left).zip(right) {
-        *out = left * right;
+/// Writes a frame of `samples` times `window` to each row of `out`, padded with zeros to the row's
+/// `size`. Frames start `hop` samples apart.
+///
+/// # Panics
+///
+/// If the samples end before the last frame does, or the window is longer than a row.
+pub fn window_frames(samples: &[f32], hop: usize, window: &[f32], out: &mut [f32], size: usize) {
+    dispatch!(_ => for (frame, row) in out.chunks_exact_mut(size).enumerate() {
+        let (row, padding) = row.split_at_mut(window.len());
+        for ((out, sample), weight) in row.iter_mut().zip(&samples[frame * hop..][..window.len()]).zip(window) {
+            *out = sample * weight;
+        }
+        padding.fill(0.0);
     });
 }
 

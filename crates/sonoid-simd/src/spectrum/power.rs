@@ -31,7 +31,7 @@ impl PowerSpectrum {
     pub fn new(size: usize) -> Self {
         assert!(size >= Self::MIN_SIZE && size.is_multiple_of(2));
         let half = size / 2;
-        let (sines, cosines) = (0..half.div_ceil(2))
+        let (sines, cosines) = (1..=half / 2)
             .map(|k| (TAU * k as f64 / size as f64).sin_cos())
             .map(|(sine, cosine)| (sine as f32, cosine as f32))
             .unzip();
@@ -42,33 +42,36 @@ impl PowerSpectrum {
         }
     }
 
-    /// Writes |2 X|² for bins 0 to `size / 2`. `transform` holds Z as real and imaginary parts in
-    /// turn, followed by two spare values.
+    /// For each Z in `transforms`, as real and imaginary parts in turn, writes |2 X|² for bins 0 to
+    /// `size / 2` at the start of a row of `power`, whose rows have `stride` values.
     ///
     /// # Panics
     ///
-    /// If `transform` is shorter than `size + 2`, or `power` than `size / 2 + 1`.
-    pub fn apply(&self, transform: &mut [f32], power: &mut [f32]) {
-        let half = self.half;
-        transform.copy_within(..2, 2 * half);
-        if half.is_multiple_of(2) {
-            power[half / 2] = 4.0 * (transform[half].powi(2) + transform[half + 1].powi(2));
-        }
-        dispatch!(simd => self.untangle(simd, transform, power));
+    /// If `stride` is less than `size / 2 + 1`.
+    pub fn apply(&self, transforms: &[f32], power: &mut [f32], stride: usize) {
+        let rows = transforms
+            .chunks_exact(2 * self.half)
+            .zip(power.chunks_exact_mut(stride));
+        dispatch!(simd => for (transform, power) in rows {
+            self.untangle(simd, transform, power);
+        });
     }
 
     #[inline(always)]
     fn untangle<S: Simd>(&self, simd: S, transform: &[f32], power: &mut [f32]) {
-        let (lanes, pairs) = (S::f32s::LEN, self.cosines.len());
+        power[0] = 4.0 * (transform[0] + transform[1]).powi(2);
+        power[self.half] = 4.0 * (transform[0] - transform[1]).powi(2);
+        let (lanes, pairs) = (S::f32s::LEN, self.half / 2);
+        let (cosines, sines) = (&self.cosines[..pairs], &self.sines[..pairs]);
         for step in 0..pairs.div_ceil(lanes) {
             // The last step overlaps the one before it where the lanes do not divide the pairs.
-            let low = (step * lanes).min(pairs - lanes);
-            let high = self.half + 1 - lanes - low;
+            let first = (step * lanes).min(pairs - lanes);
+            let (low, high) = (first + 1, self.half - lanes - first);
             let (low_re, low_im) = load_complex(simd, transform, low);
             let (high_re, high_im) = load_complex(simd, transform, high);
             let (high_re, high_im) = (high_re.reverse(), high_im.reverse());
-            let cosine = S::f32s::from_slice(simd, &self.cosines[low..low + lanes]);
-            let sine = S::f32s::from_slice(simd, &self.sines[low..low + lanes]);
+            let cosine = S::f32s::from_slice(simd, &cosines[first..first + lanes]);
+            let sine = S::f32s::from_slice(simd, &sines[first..first + lanes]);
 
             let (even_re, even_im) = (low_re + high_re, low_im - high_im);
             let (odd_re, odd_im) = (low_im + high_im, high_re - low_re);
