@@ -1,12 +1,12 @@
 //! Copies of a piece as they might sound on another day, in another place.
 //!
 //! Everything is done to mel energies, where a microphone is a gain for each filter and noise
-//! simply adds, so a copy costs no FFT.
+//! all but adds, so a copy costs no FFT.
 
 use ndarray::{Array1, Array2, Array3, ArrayView2, Axis, Zip};
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
-use sonoid_dsp::{MelPlan, subtract_noise};
+use sonoid_dsp::MelPlan;
 
 use crate::{Result, noise::Noises};
 
@@ -41,7 +41,7 @@ impl NoiseBank {
 pub(super) enum Purpose {
     /// The nuisance subspace, which must see every kind of room and microphone.
     Training,
-    /// A voiceprint, which gains from seeing its own voice vary, but only blurs with a room.
+    /// A voiceprint, which gains from noise and a little colouring, but only blurs with a room.
     Enrollment,
 }
 
@@ -52,12 +52,20 @@ pub(super) struct Augmenter<'a> {
     levels: [f32; 256],
     de_emphasis: Array1<f32>,
     centres_hz: Array1<f32>,
+    /// Speech and noise add with random phases, and a narrow filter does not average those out.
+    beat_depths: Array1<f32>,
     hop_seconds: f32,
 }
 
 impl<'a> Augmenter<'a> {
     pub(super) fn new(bank: &'a NoiseBank, mel: &MelPlan, purpose: Purpose) -> Self {
+        let resolution_hz = mel.settings().sample_rate as f32 / mel.settings().frame_length as f32;
+        let beat_depth = |edges_hz: &[f32]| {
+            let independent_bins = 0.45 + 0.42 * (edges_hz[2] - edges_hz[0]) / resolution_hz;
+            (1.5 / independent_bins).sqrt().min(0.98)
+        };
         Self {
+            beat_depths: mel.edges_hz().windows(3).map(beat_depth).collect(),
             bank,
             purpose,
             levels: std::array::from_fn(|code| power(-STEP_DB * code as f32)),
@@ -75,27 +83,31 @@ impl<'a> Augmenter<'a> {
     ) -> Result<Array2<f32>> {
         let filters = clean.ncols();
         let mut gains = curve(filters, 3, 2.0, rng) * self.low_cut(rng);
-        let mut speech = match self.purpose {
+        let mut speech = clean.to_owned();
+        match self.purpose {
             Purpose::Training => {
                 gains = gains * curve(filters, 12, 2.0, rng) * curve(filters, 40, 2.0, rng);
-                self.reverberate(clean.to_owned(), rng)
+                self.reverberate(&mut speech, rng);
             }
-            Purpose::Enrollment => {
-                gains = gains * curve(filters, 40, 1.0, rng);
-                let gate = if rng.random_bool(0.4) {
-                    rng.random_range(1.0..6.0)
-                } else {
-                    0.0
-                };
-                let gated = subtract_noise(clean, gate)?;
-                change_dynamics(self.shift_pitch(gated, rng), rng)
-            }
-        };
+            Purpose::Enrollment => gains = gains * curve(filters, 40, 1.0, rng),
+        }
         speech *= &gains;
         let noise = self.noise(clean.nrows(), rng);
         let power_of = |energies: &Array2<f32>| energies.sum_axis(Axis(0)).dot(&self.de_emphasis);
         let gain = power_of(&speech) / power_of(&noise) / power(snr_db);
-        speech.scaled_add(gain, &noise);
+        let mut phases = vec![0_u8; speech.len()];
+        rng.fill_bytes(&mut phases);
+        let frames = speech.outer_iter_mut().zip(noise.outer_iter());
+        for ((speech, noise), phases) in frames.zip(phases.chunks(filters)) {
+            let filters = Zip::from(speech)
+                .and(noise)
+                .and(phases)
+                .and(&self.beat_depths);
+            filters.for_each(|speech, noise, &phase, depth| {
+                let (noise, beat) = (noise * gain, depth * f32::from(phase as i8) / 128.0);
+                *speech += noise + 2.0 * beat * (*speech * noise).sqrt();
+            });
+        }
         Ok(speech)
     }
 
@@ -111,7 +123,7 @@ impl<'a> Augmenter<'a> {
     }
 
     /// Most of the time, adds the decaying tail of a room.
-    fn reverberate(&self, mut energies: Array2<f32>, rng: &mut impl Rng) -> Array2<f32> {
+    fn reverberate(&self, energies: &mut Array2<f32>, rng: &mut impl Rng) {
         if rng.random_bool(0.7) {
             let decay = power(-60.0 * self.hop_seconds / rng.random_range(0.15..0.6));
             let level = power(-rng.random_range(0.0..15.0));
@@ -124,28 +136,6 @@ impl<'a> Augmenter<'a> {
                 });
             }
         }
-        energies
-    }
-
-    /// Moves the harmonics that the low filters resolve by a few percent, and leaves the rest.
-    fn shift_pitch(&self, mut energies: Array2<f32>, rng: &mut impl Rng) -> Array2<f32> {
-        let shift = 0.05 * rng.sample::<f32, _>(StandardNormal);
-        let (source, centres) = (energies.clone(), &self.centres_hz);
-        for (filter, &hz) in centres
-            .iter()
-            .enumerate()
-            .take_while(|&(_, &hz)| hz < 1200.0)
-        {
-            let wanted_hz = hz * (shift * (2.0 - hz / 600.0).min(1.0)).exp();
-            let above = centres.iter().position(|&centre| centre > wanted_hz);
-            let Some(above @ 1..) = above else { continue };
-            let share = (wanted_hz - centres[above - 1]) / (centres[above] - centres[above - 1]);
-            Zip::from(energies.column_mut(filter))
-                .and(source.column(above - 1))
-                .and(source.column(above))
-                .for_each(|energy, low, high| *energy = (1.0 - share) * low + share * high);
-        }
-        energies
     }
 
     /// A noise of the bank, looped, recoloured and half the time swelling and fading.
@@ -167,15 +157,6 @@ impl<'a> Augmenter<'a> {
         }
         noise
     }
-}
-
-/// Compresses or expands the range between loud and quiet frames.
-fn change_dynamics(mut energies: Array2<f32>, rng: &mut impl Rng) -> Array2<f32> {
-    let exponent = rng.random_range(-0.25..0.25);
-    for mut frame in energies.rows_mut() {
-        frame *= (frame.mean().unwrap_or(0.0) + 1e-4).powf(exponent);
-    }
-    energies
 }
 
 /// Power gains whose decibels run straight between `knots` normal values.

@@ -51,8 +51,11 @@ pub struct BandRecipe {
     pub components: usize,
     /// The axes of the nuisance subspace, from 1 to 1,024.
     pub nuisance_rank: usize,
-    /// Its share in the sum of the bands' scores, from 0.001 to 1,000.
+    /// Its share in the sum of the bands' scores when both sides have every band, up to 1,000. At
+    /// 0 the band is only a fallback.
     pub weight: f32,
+    /// Its share when one side lacks some other band, from 0.001 to 1,000.
+    pub fallback_weight: f32,
 }
 
 /// The filters of the default mel settings that lie between 300 and 3400 Hz.
@@ -94,6 +97,7 @@ impl Default for RobustRecipe {
             components: row.5,
             nuisance_rank: row.6,
             weight: row.7,
+            fallback_weight: row.7,
         });
         Self {
             mel: MelSettings::default(),
@@ -127,6 +131,8 @@ impl RobustRecipe {
             }
         }
         check_range("relevance", self.relevance, 0.01..=1e6)?;
+        let weights = self.bands.iter().map(|band| band.weight).sum();
+        check_range("the sum of the bands' weights", weights, 1e-3..=1e6)?;
         check_range("cohort_rank", self.cohort_rank, 1..=256)?;
         self.bands
             .iter()
@@ -154,6 +160,7 @@ impl BandRecipe {
         check_range("a band's aligned deltas", self.aligned[1], 0..=deltas)?;
         check_range("a band's components", self.components, 1..=4096)?;
         check_range("nuisance_rank", self.nuisance_rank, 1..=1024)?;
-        check_range("a band's weight", self.weight, 1e-3..=1e3)
+        check_range("a band's weight", self.weight, 0.0..=1e3)?;
+        check_range("fallback_weight", self.fallback_weight, 1e-3..=1e3)
     }
 }

@@ -43,6 +43,7 @@ struct Heard {
 struct Probe {
     band: usize,
     weight: f32,
+    fallback_weight: f32,
     vector: Scaled<i16>,
     /// Against the cohort's mean, and then each of its axes.
     cohort_scores: Vec<f32>,
@@ -118,6 +119,7 @@ impl Heard {
             Some(Probe {
                 band: index,
                 weight: band.encoder.features.recipe.weight,
+                fallback_weight: band.encoder.features.recipe.fallback_weight,
                 cohort_scores: band
                     .speaker_rows
                     .iter()
@@ -142,26 +144,29 @@ fn has_band(band_seconds: f32, all_seconds: f32) -> bool {
 
 /// Sums the bands that both sides have, and measures that sum against the cohort's.
 fn compare(probes: &[Probe], speaker: &RobustVoiceprint) -> Comparison {
+    let pairs = probes
+        .iter()
+        .map(|probe| (probe, &speaker.bands[probe.band]));
+    let shared = pairs.filter(|(_, print)| has_band(print.speech_seconds, speaker.speech_seconds));
+    let bandwidth = shared.clone().count() as f32 / speaker.bands.len() as f32;
+
     let mut cohort_scores = vec![0.0; probes[0].cohort_scores.len()];
-    let (mut score, mut remainder, mut shared) = (0.0, 0.0, 0);
-    for probe in probes {
-        let print = &speaker.bands[probe.band];
-        if has_band(print.speech_seconds, speaker.speech_seconds) {
-            score += probe.weight * print.vector.dot(&probe.vector) / print.deviation;
+    let (mut score, mut remainder) = (0.0, 0.0);
+    for (probe, print) in shared {
+        let weight = if bandwidth < 1.0 {
+            probe.fallback_weight
+        } else {
+            probe.weight
+        };
+        if weight > 0.0 {
+            score += weight * print.vector.dot(&probe.vector) / print.deviation;
             for (sum, part) in cohort_scores.iter_mut().zip(&probe.cohort_scores) {
-                *sum += part;
+                *sum += weight * part;
             }
-            remainder += COHORT_REMAINDER * probe.weight.powi(2);
-            shared += 1;
+            remainder += COHORT_REMAINDER * weight * weight;
         }
     }
-    let cohort = CohortScores::from_axes(
-        cohort_scores[0],
-        cohort_scores[1..].iter().copied(),
-        remainder,
-    );
-    Comparison {
-        score: cohort.normalize(score),
-        bandwidth: shared as f32 / speaker.bands.len() as f32,
-    }
+    let axes = cohort_scores[1..].iter().copied();
+    let score = CohortScores::from_axes(cohort_scores[0], axes, remainder).normalize(score);
+    Comparison { score, bandwidth }
 }

@@ -92,22 +92,7 @@ pub(super) fn train(
         Ok(band)
     })?;
 
-    let voiceprints: Vec<_> = trained
-        .iter()
-        .map(|(.., voiceprints)| voiceprints.view())
-        .collect();
-    let voiceprints = concatenate(Axis(1), &voiceprints).expect("every band has every speaker");
-    let cohort = summarize(voiceprints, recipe.cohort_rank)?;
-    let (mut bands, mut start) = (Vec::new(), 0);
-    for (encoder, variation, _) in trained {
-        let columns = start..start + encoder.size();
-        start = columns.end;
-        bands.push(Band::new(
-            encoder,
-            variation,
-            Packed::new(cohort.slice_axis(Axis(1), columns.into())),
-        ));
-    }
+    let bands = join(trained, recipe.cohort_rank)?;
     Ok(Model {
         recipe: RobustRecipe {
             bands: plans.into_iter().map(|(_, plan)| plan.recipe).collect(),
@@ -117,6 +102,32 @@ pub(super) fn train(
         bands,
         noise_bank,
     })
+}
+
+/// Finds the axes of the cohort's voiceprints over all bands together, because a voice that is
+/// close to many others is so in every band.
+fn join(
+    trained: Vec<(BandEncoder, Variation, Array2<f32>)>,
+    cohort_rank: usize,
+) -> Result<Vec<Band>> {
+    let weight = |encoder: &BandEncoder| {
+        encoder.features.recipe.weight + encoder.features.recipe.fallback_weight
+    };
+    let weighted = trained
+        .iter()
+        .map(|(encoder, _, voiceprints)| voiceprints * weight(encoder));
+    let weighted: Vec<_> = weighted.collect();
+    let views: Vec<_> = weighted.iter().map(|band| band.view()).collect();
+    let voiceprints = concatenate(Axis(1), &views).expect("every band has every speaker");
+    let cohort = summarize(voiceprints, cohort_rank)?;
+    let mut rest = cohort.view();
+    let band = |(encoder, variation, _): (BandEncoder, _, _)| {
+        let own;
+        (own, rest) = rest.split_at(Axis(1), encoder.size());
+        let speakers = Packed::new((&own / weight(&encoder)).view());
+        Band::new(encoder, variation, speakers)
+    };
+    Ok(trained.into_iter().map(band).collect())
 }
 
 /// A bounded number of each speaker's pieces, from recordings spread over all that they have.
@@ -192,7 +203,7 @@ impl BandTrainer<'_> {
         let mut scored = Vec::new();
         for voiceprint in voiceprints {
             let compensated = variation.compensate(voiceprint)?;
-            scored.extend(compensated.vector * (plan.recipe.weight / compensated.deviation));
+            scored.extend(compensated.vector / compensated.deviation);
         }
         Ok((encoder, variation, from_rows(scored, size)))
     }
