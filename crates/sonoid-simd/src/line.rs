@@ -31,16 +31,21 @@ impl Line {
     pub(crate) fn add<S: Simd>(&mut self, simd: S, vector: Vector<S>) {
         self.store(self.load(simd) + vector);
     }
+}
 
-    /// Hints that the line will be read soon, where stable Rust can say so.
-    #[inline(always)]
-    #[allow(unsafe_code)]
-    pub(crate) fn prefetch(&self) {
+/// Hints that one of `parts` equal parts of `items` will be read soon, where stable Rust can say
+/// so. Asking for a part at a time keeps main memory busy while the processor computes.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub(crate) fn prefetch_part<T>(items: &[T], part: usize, parts: usize) {
+    let size = items.len().div_ceil(parts);
+    let per_line = size_of::<Line>() / size_of::<T>();
+    for item in items.iter().skip(part * size).take(size).step_by(per_line) {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: every x86-64 processor has SSE, and the pointer comes from a reference.
         unsafe {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(self.0.as_ptr().cast());
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast());
         }
     }
 }

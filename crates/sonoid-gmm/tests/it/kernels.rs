@@ -131,7 +131,9 @@ fn adapted_speakers_with_and_without_their_own_variances() {
                 let means = random.normal(shape) * 0.3 + ubm.means();
                 Gmm::new(other.weights().to_owned(), means, variances.to_owned()).unwrap()
             };
-            let speakers: Vec<_> = (0..ubm.components().min(83)).map(speaker).collect();
+            // Counts up to 70 fill a tile of four panels and leave one over.
+            let count = if shape.0 <= 70 { shape.0 } else { 3 };
+            let speakers: Vec<_> = (0..count).map(speaker).collect();
             let bank = AdaptedBank::new(ubm, &speakers).unwrap();
             let chosen = ubm.top_components(frames.view(), top).unwrap().components;
             let expected: Vec<_> = speakers

@@ -8,7 +8,7 @@ use super::bank::Bank;
 use super::mixture::{Choice, Mixture};
 use super::packing::{Parameters, cost_per_square};
 use super::total::Total;
-use crate::line::{LANES, Line, Vector, is_wide, store_part};
+use crate::line::{LANES, Line, Vector, is_wide, prefetch_part, store_part};
 use crate::{dispatch, tile};
 
 /// Frames of a register tile. A component is selected for few frames, so more would be wasted.
@@ -96,6 +96,7 @@ impl Adapted {
                 let tiles = work.pairs[span[0]..span[1]].chunks(ROWS);
                 let count = tiles.len();
                 for (part, pairs) in tiles.enumerate() {
+                    // A large gallery would otherwise stall each component's first tile.
                     for column in 0..N {
                         prefetch_part(self.lines(index + column * components + 1), part, count);
                     }
@@ -171,16 +172,6 @@ impl Adapted {
             }
         }
         costs
-    }
-}
-
-/// Asks for one of `parts` equal parts of `lines`. A large gallery comes from main memory, and
-/// would otherwise stall each component's first tile and leave the memory idle during the rest.
-#[inline(always)]
-fn prefetch_part(lines: &[Line], part: usize, parts: usize) {
-    let size = lines.len().div_ceil(parts);
-    for line in lines.iter().skip(part * size).take(size) {
-        line.prefetch();
     }
 }
 

@@ -5,7 +5,9 @@ use std::f32::consts::LN_2;
 use fearless_simd::prelude::*;
 
 use super::packing::Panels;
-use crate::line::{LANES, Line, Vector, load_part, row_minima, row_sums, store_part};
+use crate::line::{
+    LANES, Line, Vector, load_part, prefetch_part, row_minima, row_sums, store_part,
+};
 use crate::math::{exp2, ln};
 
 /// Frames in a block. As an odd multiple of sixteen, it spreads the table over all cache sets.
@@ -35,6 +37,12 @@ impl Centre {
             }
         }
     }
+}
+
+/// The frames of each block, and those of the next, to prefetch.
+pub(super) fn blocks(frames: &[f32], dimensions: usize) -> impl Iterator<Item = (&[f32], &[f32])> {
+    let blocks = frames.chunks(BLOCK * dimensions);
+    blocks.clone().zip(blocks.skip(1).chain([&[][..]]))
 }
 
 /// A line for each frame of a block.
@@ -78,7 +86,7 @@ impl Block {
         &mut self,
         simd: S,
         (panels, centre): (&Panels, &Centre),
-        frames: &[f32],
+        (frames, next): (&[f32], &[f32]),
     ) {
         self.rows = frames.len() / panels.dimensions;
         let rows = self.groups() * LANES;
@@ -86,6 +94,10 @@ impl Block {
         centre.subtract(simd, frames, centred);
         self.minima.fill(Line::INFINITE);
         for (panel, lines) in self.table.iter_mut().enumerate() {
+            // A single panel is done too soon to hide anything.
+            if panel > 0 {
+                prefetch_part(next, panel - 1, panels.count() - 1);
+            }
             panels.write_costs(simd, panel, centred, (&mut lines[..rows], &mut self.minima));
         }
     }

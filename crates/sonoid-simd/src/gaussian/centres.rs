@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::block::{BLOCK, Centre};
-use crate::line::{LANES, Line, Vector, is_wide, row_minima};
+use super::block::{BLOCK, Centre, blocks};
+use crate::line::{LANES, Line, Vector, is_wide, prefetch_part, row_minima};
 use crate::{dispatch, tile};
 
 /// Up to 2²⁴ points, packed for finding the nearest by ½‖c‖² - x·c about their mean.
@@ -52,14 +52,14 @@ impl Centres {
         let mut centred = vec![0.0; BLOCK * dimensions];
         let lanes = Vector::from_fn(simd, |lane| lane as f32);
         let infinity = Line::INFINITE.load(simd);
-        for (frames, out) in frames.chunks(BLOCK * dimensions).zip(out.chunks_mut(BLOCK)) {
+        for ((frames, next), out) in blocks(frames, dimensions).zip(out.chunks_mut(BLOCK)) {
             self.mean.subtract(simd, frames, &mut centred);
             let mut best = [[infinity, Vector::splat(simd, 0.0)]; BLOCK];
             let best = &mut best[..out.len().next_multiple_of(LANES)];
             if const { is_wide::<S>() } {
-                self.search::<S, 8, 2>(simd, &centred, best);
+                self.search::<S, 8, 2>(simd, (&centred, next), best);
             } else {
-                self.search::<S, 4, 1>(simd, &centred, best);
+                self.search::<S, 4, 1>(simd, (&centred, next), best);
             }
             for (best, out) in best
                 .as_chunks::<LANES>()
@@ -88,12 +88,13 @@ impl Centres {
     fn search<S: Simd, const R: usize, const N: usize>(
         &self,
         simd: S,
-        frames: &[f32],
+        (frames, next): (&[f32], &[f32]),
         best: &mut [[Vector<S>; 2]],
     ) {
         let dimensions = self.mean.point().len();
         let size = dimensions + 1;
         for (first, lines) in (0..).step_by(N).zip(self.lines.chunks_exact(N * size)) {
+            prefetch_part(next, first / N, self.lines.len() / (N * size));
             let squares = tile::lines_at(simd, &tile::runs(lines, size, size), dimensions);
             let panels = tile::runs(lines, size, dimensions);
             for (index, best) in best.as_chunks_mut::<R>().0.iter_mut().enumerate() {

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::block::{BLOCK, Block, Centre};
+use super::block::{BLOCK, Block, Centre, blocks};
 use super::packing::{Panels, Parameters};
 use crate::dispatch;
 use crate::line::{LANES, Vector, row_minima, set_bits, store_part};
@@ -48,7 +48,7 @@ impl Mixture {
     ) {
         let mut block = Block::new(&self.panels);
         let mut posteriors = posteriors.map(|all| all.chunks_mut(self.components));
-        let blocks = frames.chunks(BLOCK * self.panels.dimensions);
+        let blocks = blocks(frames, self.panels.dimensions);
         for (frames, out) in blocks.zip(log_densities.chunks_mut(BLOCK)) {
             block.score(simd, (&self.panels, &self.centre), frames);
             let totals = block.exponentiate(
@@ -96,7 +96,7 @@ impl Mixture {
     fn choose_with<S: Simd>(&self, simd: S, frames: &[f32], top: usize, out: &mut Vec<Choice>) {
         let mut block = Block::new(&self.panels);
         let mut candidates = Vec::new();
-        for frames in frames.chunks(BLOCK * self.panels.dimensions) {
+        for frames in blocks(frames, self.panels.dimensions) {
             block.score(simd, (&self.panels, &self.centre), frames);
             for group in 0..block.groups() {
                 let bounds = cost_bounds(simd, block.lane_minima(simd, group), top);

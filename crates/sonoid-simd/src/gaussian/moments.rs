@@ -7,7 +7,7 @@ use std::f32::consts::LN_2;
 
 use fearless_simd::prelude::*;
 
-use super::block::{BLOCK, Block, Totals};
+use super::block::{BLOCK, Block, Totals, blocks};
 use super::mixture::Mixture;
 use super::partial::{Kept, PartialSums};
 use crate::dispatch;
@@ -87,8 +87,8 @@ impl Mixture {
         let mut partial = PartialSums::new(panels, moments.second.is_some());
         let mut log_sums = [0.0; LANES];
 
-        for frames in frames.chunks(BLOCK * dimensions) {
-            block.score(simd, (panels, &self.centre), frames);
+        for (frames, next) in blocks(frames, dimensions) {
+            block.score(simd, (panels, &self.centre), (frames, next));
             let totals = prune(simd, &mut block, &mut kept);
             let logs = &totals.log_densities[..block.rows];
             for logs in logs.chunks(LANES) {

@@ -166,10 +166,11 @@ impl PartialSums {
             let densities = tile::runs(&table[panel * BLOCK..], BLOCK, block.rows);
             let mut term = 0;
             while term < self.terms {
-                term += if is_wide::<S>() && self.terms - term > 4 {
-                    self.add_tile::<S, 8, N>(simd, densities, panel, term)
-                } else {
-                    self.add_tile::<S, 4, N>(simd, densities, panel, term)
+                term += match self.terms - term {
+                    7.. if is_wide::<S>() => self.add_tile::<S, 8, N>(simd, densities, panel, term),
+                    6 if is_wide::<S>() => self.add_tile::<S, 6, N>(simd, densities, panel, term),
+                    5 if is_wide::<S>() => self.add_tile::<S, 5, N>(simd, densities, panel, term),
+                    _ => self.add_tile::<S, 4, N>(simd, densities, panel, term),
                 };
             }
         }
@@ -184,13 +185,13 @@ impl PartialSums {
         panel: usize,
         term: usize,
     ) -> usize {
-        let (column, part) = (term / LANES, term % LANES / R);
+        let (column, lanes) = (term / LANES, term % LANES..term % LANES + R);
         let terms = self.columns[column].iter();
-        let terms = terms.map(|line| &line.0.as_chunks::<R>().0[part][..]);
+        let terms = terms.map(|line| &line.0[lanes.clone()]);
         let sums = tile::transposed_product::<S, R, N>(simd, terms, densities);
         for offset in 0..N {
             let square = &mut self.dense[(panel + offset) * self.columns.len() + column];
-            for (line, sums) in square.as_chunks_mut::<R>().0[part].iter_mut().zip(&sums) {
+            for (line, sums) in square[lanes.clone()].iter_mut().zip(&sums) {
                 line.add(simd, sums[offset]);
             }
         }
