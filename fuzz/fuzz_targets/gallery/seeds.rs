@@ -1,0 +1,107 @@
+//! A tiny gallery of each recogniser, trained when the fuzzer starts so that none goes stale.
+
+use std::sync::LazyLock;
+
+use sonoid::{
+    Audio, Corpus, Gallery, Progress, Recipe,
+    dsp::augment::change_speed,
+    papers::{GmmUbmRecipe, MultiSnrRecipe},
+    robust::RobustRecipe,
+};
+use sonoid_fuzz::{SAMPLE_RATE, speech};
+
+use crate::file::File;
+
+pub static SEEDS: LazyLock<Seeds> = LazyLock::new(Seeds::train);
+
+pub struct Seeds {
+    pub files: [File; 3],
+    /// Short, for speed, but with enough speech to be scored.
+    pub clip: Audio,
+}
+
+impl Seeds {
+    fn train() -> Self {
+        let clip = audio(&speech("test/john")[..SAMPLE_RATE as usize * 3 / 4]);
+        let calibration = File::of(&Gallery::pretrained().unwrap()).manifest["calibration"].take();
+        let background = background();
+        let files = [robust(), multi_snr(), gmm_ubm()].map(|recipe| {
+            let mut gallery = if recipe.needs_training() {
+                Gallery::train(&recipe, &background, &[], Progress::SILENT).unwrap()
+            } else {
+                Gallery::from_recipe(&recipe).unwrap()
+            };
+            for name in ["john", "linda"] {
+                let recording = audio(&speech(&format!("test/{name}")));
+                gallery.enroll(name, &recording).unwrap();
+            }
+            let mut file = File::of(&gallery);
+            if recipe.needs_training() {
+                file.manifest["calibration"] = calibration.clone();
+            }
+            assert_usable(&file, &clip);
+            file
+        });
+        Self { files, clip }
+    }
+}
+
+/// Without this, a change of format would leave the fuzzer testing only refusals.
+fn assert_usable(file: &File, clip: &Audio) {
+    let mut gallery: Gallery = Gallery::from_bytes(&file.clone().into_bytes(&[], |_| {})).unwrap();
+    gallery.enroll("newcomer", clip).unwrap();
+    assert_eq!(gallery.identify(clip).unwrap().ranking().len(), 3);
+}
+
+fn audio(samples: &[f32]) -> Audio {
+    Audio::new(samples, SAMPLE_RATE).unwrap()
+}
+
+/// Twelve speakers, made of two voices at six speeds.
+fn background() -> Corpus {
+    let mut corpus = Corpus::default();
+    for voice in ["john", "linda"] {
+        let samples = speech(&format!("enroll/{voice}/1"));
+        corpus.extend([0.8, 0.9, 0.95, 1.05, 1.1, 1.2].map(|speed| {
+            let changed = change_speed(&samples, speed).unwrap();
+            (format!("{voice} {speed}"), audio(&changed))
+        }));
+    }
+    corpus
+}
+
+fn robust() -> Recipe {
+    let mut recipe = RobustRecipe {
+        training_snrs_db: vec![10.0],
+        enrollment_snrs_db: vec![10.0],
+        cohort_rank: 2,
+        ..RobustRecipe::default()
+    };
+    recipe.bands.drain(1..recipe.bands.len() - 1);
+    for band in &mut recipe.bands {
+        (band.cepstra, band.aligned) = ([4, 2, 1], [3, 1]);
+        (band.components, band.nuisance_rank) = (3, 2);
+    }
+    Recipe::Robust(recipe)
+}
+
+fn multi_snr() -> Recipe {
+    let mut recipe = MultiSnrRecipe {
+        snrs_db: vec![None, Some(10.0)],
+        band_weights: Some(vec![0.5, 0.5]),
+        ..MultiSnrRecipe::default()
+    };
+    recipe.front_end.bands.truncate(2);
+    recipe.training.components = 2;
+    Recipe::MultiSnr(recipe)
+}
+
+fn gmm_ubm() -> Recipe {
+    let mut recipe = GmmUbmRecipe {
+        top: 2,
+        ..GmmUbmRecipe::default()
+    };
+    recipe.front_end.bands[0].cepstra = 1..4;
+    recipe.training.components = 3;
+    Recipe::GmmUbm(recipe)
+}
