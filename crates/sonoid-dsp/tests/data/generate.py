@@ -46,9 +46,7 @@ def kaldi(mel: dict[str, Any], cepstra: int) -> dict[str, Any]:
         ("cepstra", knf.OnlineMfcc(mfcc)),
     ):
         stream.accept_waveform(rate, samples.tolist())
-        case[name] = [
-            rounded(stream.get_frame(t)) for t in range(stream.num_frames_ready)
-        ]
+        case[name] = [rounded(stream.get_frame(t)) for t in range(stream.num_frames_ready)]
     return case
 
 
@@ -73,9 +71,7 @@ def main() -> None:
         ((8000, 192, 96, 256, 24, 300, 3400, 0.0, "hann"), 17),
     ]
     outside = {
-        "kaldi": [
-            kaldi(dict(zip(names.split(), mel)), cepstra) for mel, cepstra in cases
-        ],
+        "kaldi": [kaldi(dict(zip(names.split(), mel)), cepstra) for mel, cepstra in cases],
         "telephone": rounded(telephone(signal(600))),
     }
     Path(__file__).with_name("outside.json").write_text(json.dumps(outside) + "\n")
