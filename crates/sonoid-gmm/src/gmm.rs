@@ -163,8 +163,8 @@ impl Gmm {
         })
     }
 
-    /// Sums the frames, weighted by each component's posterior. One that is under 10⁻⁵ of the
-    /// frame's largest counts as zero.
+    /// Sums the frames, weighted by each component's posterior. Negligible posteriors are
+    /// [left out](crate#numerical-conventions).
     ///
     /// # Errors
     ///

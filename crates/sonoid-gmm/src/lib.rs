@@ -51,8 +51,9 @@
 //! - A frame that is not finite, or whose log density overflows, is an [`Error`], never a NaN.
 //! - [`Statistics`] are `f64`. A few thousand frames at a time are summed in `f32` about the
 //!   model's centre, but for components and frames so far from it that a variance would cancel.
-//! - Statistics leave out posteriors below 10⁻⁵ of a frame's largest, so a frame loses at most that
-//!   share for each component. Log densities leave out nothing.
+//! - Statistics leave out posteriors below 3 · 10⁻⁵ of a frame's largest, or 4 · 10⁻⁶ for
+//!   [`Order::Second`], so a frame loses at most that share for each component. Log densities
+//!   leave out nothing.
 //! - The same input and seed give the same bits on any number of threads. Instruction sets may
 //!   round differently.
 //! - A table of frames by components exists for 80 frames at a time, unless you ask for

@@ -21,5 +21,5 @@ pub use adapted::Adapted;
 pub use bank::Bank;
 pub use centres::Centres;
 pub use mixture::Mixture;
-pub use moments::{Moments, NEGLIGIBLE_POSTERIOR};
+pub use moments::Moments;
 pub use packing::Parameters;

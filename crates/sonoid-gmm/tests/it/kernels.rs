@@ -54,15 +54,15 @@ fn log_densities_and_posteriors() {
 #[test]
 fn statistics() {
     for_each_case(|_, gmm, frames| {
-        let mut kept = naive::posteriors(gmm, frames);
-        for mut row in kept.rows_mut() {
-            let bar = 1e-5 * row.fold(0.0_f64, |best, &p| best.max(p));
-            row.mapv_inplace(|p| if p < bar { 0.0 } else { p });
-        }
         let x = frames.mapv(f64::from);
-        let (first, second) = (kept.t().dot(&x), kept.t().dot(&x.pow2()));
-        on_each_set(|| {
-            for order in [Order::First, Order::Second] {
+        for (order, share) in [(Order::First, 3e-5), (Order::Second, 4e-6)] {
+            let mut kept = naive::posteriors(gmm, frames);
+            for mut row in kept.rows_mut() {
+                let bar = share * row.fold(0.0_f64, |best, &p| best.max(p));
+                row.mapv_inplace(|p| if p < bar { 0.0 } else { p });
+            }
+            let (first, second) = (kept.t().dot(&x), kept.t().dot(&x.pow2()));
+            on_each_set(|| {
                 let found = gmm.statistics(frames.view(), order).unwrap();
                 assert_close(&found.counts(), &kept.sum_axis(Axis(0)), 3e-5);
                 assert_close(&found.first(), &first, 1e-4);
@@ -70,8 +70,8 @@ fn statistics() {
                 if let Some(found) = found.second() {
                     assert_close(&found, &second, 1e-4);
                 }
-            }
-        });
+            });
+        }
     });
 }
 

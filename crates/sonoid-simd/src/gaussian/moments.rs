@@ -13,8 +13,10 @@ use super::partial::{Kept, PartialSums};
 use crate::dispatch;
 use crate::line::{LANES, Vector, set_bits};
 
-/// In [`Mixture::accumulate`], a posterior below this share of the frame's largest counts as zero.
-pub const NEGLIGIBLE_POSTERIOR: f32 = 1e-5;
+/// A posterior below this share of the frame's largest counts as zero. Squares weigh the tails
+/// more, so they get a lower bar.
+const NEGLIGIBLE: f32 = 3e-5;
+const NEGLIGIBLE_WITH_SQUARES: f32 = 4e-6;
 
 /// The cost of a distance of about 32 deviations, up to which f32 keeps three digits of a variance.
 const REACH: f32 = 740.0;
@@ -69,7 +71,9 @@ impl Moments<'_> {
 impl Mixture {
     /// Adds the moments of `frames` to `moments` and returns the sum of their log densities.
     ///
-    /// Partial sums are f32, so pass no more than a few thousand frames at once.
+    /// A posterior below 3 · 10⁻⁵ of the frame's largest counts as zero, or below 4 · 10⁻⁶ if
+    /// squares are summed. Partial sums are f32, so pass no more than a few thousand frames
+    /// at once.
     pub fn accumulate(&self, frames: &[f32], mut moments: Moments<'_>) -> f64 {
         dispatch!(simd => self.accumulate_with(simd, frames, &mut moments))
     }
@@ -84,12 +88,18 @@ impl Mixture {
         let lowest_log = -LN_2 * (panels.lowest_cost() + REACH + dimensions as f32);
         let mut block = Block::new(panels);
         let mut kept: Vec<Kept> = vec![[0; BLOCK]; panels.count()];
-        let mut partial = PartialSums::new(panels, moments.second.is_some());
+        let squares = moments.second.is_some();
+        let bar = if squares {
+            NEGLIGIBLE_WITH_SQUARES
+        } else {
+            NEGLIGIBLE
+        };
+        let mut partial = PartialSums::new(panels, squares);
         let mut log_sums = [0.0; LANES];
 
         for (frames, next) in blocks(frames, dimensions) {
             block.score(simd, (panels, &self.centre), (frames, next));
-            let totals = prune(simd, &mut block, &mut kept);
+            let totals = prune(simd, &mut block, &mut kept, bar);
             let logs = &totals.log_densities[..block.rows];
             for logs in logs.chunks(LANES) {
                 for (sum, &log) in log_sums.iter_mut().zip(logs) {
@@ -130,14 +140,14 @@ impl Mixture {
     }
 }
 
-/// Turns the block's costs into relative densities, with zeros for the negligible ones.
+/// Turns the block's costs into relative densities, with zeros for those under `bar`.
 #[inline(always)]
-fn prune<S: Simd>(simd: S, block: &mut Block, kept: &mut [Kept]) -> Totals {
+fn prune<S: Simd>(simd: S, block: &mut Block, kept: &mut [Kept], bar: f32) -> Totals {
     let totals = block.exponentiate(
         simd,
         #[inline(always)]
         |densities, panel, row, line| {
-            let counts = densities.simd_ge(NEGLIGIBLE_POSTERIOR);
+            let counts = densities.simd_ge(bar);
             line.store(counts.select(densities, Vector::splat(simd, 0.0)));
             kept[panel][row] = counts.to_bitmask() as u16;
         },
