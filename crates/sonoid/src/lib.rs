@@ -1,4 +1,61 @@
 //! Tells who is speaking, even in noise, with no runtime and no download.
+//!
+//! ```
+//! # #[cfg(all(feature = "files", feature = "pretrained"))] {
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples")).unwrap();
+//! use sonoid::{Audio, Decision, Gallery};
+//!
+//! let mut gallery = Gallery::pretrained()?;
+//! gallery.enroll("john", &Audio::open("enroll/john/1.flac")?)?;
+//!
+//! let result = gallery.identify(&Audio::open("test/john.flac")?)?;
+//! assert_eq!(result.decision().speaker(), Some("john"));
+//!
+//! let result = gallery.identify(&Audio::open("test/stranger.flac")?)?;
+//! assert_eq!(result.decision(), Decision::Unknown);
+//! # }
+//! # Ok::<(), sonoid::Error>(())
+//! ```
+//!
+//! Start at [`Gallery`], which enrols, identifies, verifies, listens, finds who spoke when, and
+//! saves. Give each speaker 15 to 30 s of speech, and each question 3 s or more.
+//!
+//! # Layers
+//!
+//! Each can be used without the one above it.
+//!
+//! | Layer | What it knows | Where |
+//! |---|---|---|
+//! | gallery | names, decisions, files | [`Gallery`] |
+//! | recognisers | voiceprints and scores | [`robust`] (the default), [`papers`], or your own [`Recognizer`] |
+//! | stages | arrays | [`audio`], [`dsp`], [`gmm`], [`adapt`] and [`scoring`], each a crate of its own |
+//!
+//! # Conventions
+//!
+//! - [`Audio`] may have any rate, level and number of channels. It is mixed down and resampled in
+//!   pieces, so an hour takes no more memory than a minute.
+//! - Scores of an [open-set](Gallery::is_open_set) gallery are natural-log likelihood ratios. You
+//!   choose a [false-accept rate](IdentifyOptions::false_accept), and the threshold follows.
+//! - Arrays are [`ndarray`] arrays of `f32`, frames by dimensions. Rates are fractions from 0 to 1.
+//! - On one instruction set, the same input gives the same bytes on any number of threads.
+//! - Nothing prints or panics. Long work takes a [`Progress`], which can cancel it.
+//!
+//! # Limits
+//!
+//! Accuracy was measured on read English speech, and large neural models do far better on
+//! uncontrolled audio. Replayed and cloned voices are not detected, so never authenticate by voice
+//! alone.
+//!
+//! # Features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `pretrained` | yes | [`Gallery::pretrained`] and its model, which is under 6 MB and licensed CC BY 4.0 |
+//! | `files` | yes | audio files, folders and gallery files |
+//! | `threads` | yes | work on all cores, in the current `rayon` pool |
+//! | `linalg` | no | `Scatter`, which fits a [`Transform`] and needs a LAPACK |
+//!
+//! Without `files` and `threads` it builds for `wasm32-unknown-unknown`.
 
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -6,6 +63,7 @@
 mod builtin;
 mod corpus;
 mod error;
+pub mod evaluation;
 mod gallery;
 mod input;
 mod mixtures;
@@ -18,6 +76,7 @@ mod recognizer;
 mod record;
 pub mod robust;
 mod rule;
+mod timeline;
 mod transform;
 #[cfg(feature = "linalg")]
 mod transform_fit;
@@ -37,6 +96,7 @@ pub use record::{Element, Record};
 pub use rule::{ScoreRule, Tally};
 #[doc(no_inline)]
 pub use sonoid_audio::Audio;
+pub use timeline::{Timeline, Turn};
 pub use transform::Transform;
 #[cfg(feature = "linalg")]
 pub use transform_fit::Scatter;

@@ -19,6 +19,7 @@ use std::{
 
 use sonoid_scoring::calibration::Calibration;
 
+pub(crate) use self::identify::Judge;
 pub use self::{
     calibrate::CalibrationReport,
     decision::{Candidate, Decision, Identification, Verification},

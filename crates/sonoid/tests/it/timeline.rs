@@ -1,0 +1,250 @@
+//! `Gallery::timeline`, on the synthetic conversation and on conversations of real speech.
+
+use std::{
+    ops::{ControlFlow, Range},
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use rand::{Rng, RngExt, SeedableRng, seq::SliceRandom};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use sonoid::{
+    Audio, Corpus, Error, Gallery, IdentifyOptions, Progress, Recipe, Timeline, dsp::augment,
+};
+
+const RATE: u32 = 16_000;
+const SECOND: usize = RATE as usize;
+
+type Truth<'a> = (Range<f64>, Option<&'a str>);
+
+/// The turns of `conversation.ogg`.
+const TURNS: [Truth<'_>; 6] = [
+    (0.30..4.15, Some("linda")),
+    (4.45..9.30, Some("john")),
+    (9.60..13.65, None),
+    (13.95..17.94, Some("linda")),
+    (18.24..21.96, None),
+    (22.26..26.47, Some("john")),
+];
+
+static GALLERY: LazyLock<Gallery> = LazyLock::new(|| enrolled("robust", &sample("enroll")));
+
+fn sample(name: &str) -> PathBuf {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples")).join(name)
+}
+
+fn read(file: PathBuf) -> Vec<f32> {
+    Audio::open(file).unwrap().to_vec().unwrap().0
+}
+
+fn enrolled(recipe: &str, folder: &Path) -> Gallery {
+    let mut gallery = Gallery::from_recipe(&Recipe::preset(recipe).unwrap()).unwrap();
+    let corpus = Corpus::open(folder).unwrap();
+    gallery.enroll_all(&corpus, Progress::SILENT).unwrap();
+    gallery
+}
+
+fn timeline(gallery: &Gallery, samples: Vec<f32>) -> Timeline {
+    let length = samples.len() as f64 / f64::from(RATE);
+    let timeline = gallery
+        .timeline(&Audio::new(samples, RATE).unwrap())
+        .unwrap();
+    let turns = timeline.turns().iter().map(|turn| turn.seconds());
+    assert!(turns.clone().all(|turn| !turn.is_empty()));
+    assert!(
+        turns
+            .flat_map(|turn| [turn.start, turn.end])
+            .chain([length])
+            .is_sorted()
+    );
+    assert!((timeline.seconds() - length).abs() < 1e-3);
+    timeline
+}
+
+/// The seconds of `truth` that have a label which `counts`, given the right one.
+fn seconds(
+    timeline: &Timeline,
+    truth: &[Truth<'_>],
+    counts: impl Fn(Option<&str>, Option<&str>) -> bool,
+) -> f64 {
+    let mut total = 0.0;
+    for (time, speaker) in truth {
+        let turns = timeline.turns().iter();
+        for turn in turns.filter(|turn| counts(*speaker, turn.speaker())) {
+            let found = turn.seconds();
+            total += (found.end.min(time.end) - found.start.max(time.start)).max(0.0);
+        }
+    }
+    total
+}
+
+fn length<'a>(truth: impl IntoIterator<Item = &'a Truth<'a>>) -> f64 {
+    truth
+        .into_iter()
+        .map(|(time, _)| time.end - time.start)
+        .sum()
+}
+
+#[test]
+fn a_conversation_of_several_blocks_keeps_its_turns() {
+    let once = read(sample("conversation.ogg"));
+    let found = timeline(&GALLERY, once.repeat(5));
+    assert_eq!(found.turns().len(), 5 * TURNS.len(), "{found:?}");
+    for (index, turn) in found.turns().iter().enumerate() {
+        let (time, speaker) = &TURNS[index % TURNS.len()];
+        let offset = (index / TURNS.len() * once.len()) as f64 / f64::from(RATE);
+        assert_eq!(turn.speaker(), *speaker, "{turn:?}");
+        assert!(
+            (turn.seconds().start - offset - time.start).abs() < 0.5,
+            "{turn:?}"
+        );
+        assert!(
+            (turn.seconds().end - offset - time.end).abs() < 0.5,
+            "{turn:?}"
+        );
+    }
+}
+
+#[test]
+fn a_monologue_is_one_turn_and_a_long_pause_has_no_label() {
+    let clip = read(sample("test/john.flac"));
+    let monologue = clip.repeat(130 * SECOND / clip.len());
+    let end = monologue.len() as f64 / f64::from(RATE);
+    let found = timeline(&GALLERY, [monologue, vec![0.0; 70 * SECOND], clip].concat());
+    let [first, second] = found.turns() else {
+        panic!("{found:?}");
+    };
+    assert_eq!([first.speaker(), second.speaker()], [Some("john"); 2]);
+    assert!(first.seconds().start < 0.5 && (first.seconds().end - end).abs() < 0.5);
+    assert!((second.seconds().start - end - 70.0).abs() < 0.5);
+}
+
+#[test]
+fn paper_recipes_follow_the_enrolled_and_name_everybody() {
+    for recipe in ["clean-subband", "gmm"] {
+        let gallery = enrolled(recipe, &sample("enroll"));
+        let found = timeline(&gallery, read(sample("conversation.ogg")));
+        assert!(found.turns().iter().all(|turn| turn.speaker().is_some()));
+        let right = seconds(&found, &TURNS, |truth, label| truth == label);
+        let enrolled = length(TURNS.iter().filter(|turn| turn.1.is_some()));
+        assert!(right > 0.9 * enrolled, "{recipe}: {found:?}");
+    }
+}
+
+#[test]
+fn audio_without_speech_has_no_turns() {
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
+    let noise = augment::white_noise(5 * SECOND, rng).unwrap();
+    for samples in [
+        vec![],
+        vec![0.5],
+        vec![0.0; 399],
+        vec![0.0; 60 * SECOND],
+        noise,
+    ] {
+        assert_eq!(timeline(&GALLERY, samples).turns(), []);
+    }
+}
+
+#[test]
+fn it_can_be_cancelled_and_needs_speakers() {
+    let audio = Audio::new(vec![0.0; 61 * SECOND], RATE).unwrap();
+    let cancel = Progress::new(&|_| ControlFlow::Break(()));
+    let result = GALLERY.timeline_with(&audio, &IdentifyOptions::default(), cancel);
+    assert!(matches!(result, Err(Error::Cancelled)));
+    let result = Gallery::pretrained().unwrap().timeline(&audio);
+    assert!(matches!(result, Err(Error::EmptyGallery)));
+}
+
+/// Twelve turns of 2 to 6 enrolled speakers and a stranger. Odd seeds have pauses between them.
+fn conversation<'a>(
+    [speakers, strangers]: [&'a Corpus; 2],
+    turn_seconds: Range<f32>,
+    seed: u64,
+    rng: &mut impl Rng,
+) -> (Vec<f32>, Vec<Truth<'a>>) {
+    let mut voices = Vec::new();
+    for (corpus, count) in [(speakers, 2 + seed as usize % 5), (strangers, 1)] {
+        let mut all: Vec<_> = corpus.speakers().collect();
+        all.shuffle(rng);
+        for &(name, clips) in &all[..count] {
+            let samples = clips.iter().flat_map(|clip| clip.to_vec().unwrap().0);
+            let samples = Vec::from_iter(samples).into_iter().cycle();
+            voices.push(((count > 1).then_some(name), samples));
+        }
+    }
+    let (mut samples, mut truth, mut voice) = (Vec::new(), Vec::new(), 0);
+    let now = |samples: &[f32]| samples.len() as f64 / f64::from(RATE);
+    for _ in 0..12 {
+        voice = (voice + rng.random_range(1..voices.len())) % voices.len();
+        let (name, speech) = &mut voices[voice];
+        let start = now(&samples);
+        samples
+            .extend(speech.take((rng.random_range(turn_seconds.clone()) * RATE as f32) as usize));
+        truth.push((start..now(&samples), *name));
+        let pause = (seed % 2) as usize * rng.random_range(SECOND / 5..3 * SECOND / 2);
+        samples.resize(samples.len() + pause, 0.0);
+    }
+    (samples, truth)
+}
+
+#[test]
+#[ignore = "needs SONOID_CORPUS"]
+fn real_conversations_get_the_right_labels() {
+    const CROWD: &str = "10 dB, with all 50 in the gallery";
+    let root = PathBuf::from(std::env::var_os("SONOID_CORPUS").expect("SONOID_CORPUS"));
+    let [same, cross, strangers] =
+        ["test-same", "test-cross", "strangers"].map(|name| Corpus::open(root.join(name)).unwrap());
+    let noises = sonoid::audio::audio_files(root.join("noise")).unwrap();
+    let noises: Vec<_> = noises.into_iter().map(read).collect();
+    let everybody = enrolled("robust", &root.join("enroll"));
+
+    // The least share of the turns' whole time, breaths included, that must be labelled rightly.
+    for (case, corpus, turn_seconds, snr_db, has_room, least) in [
+        ("clean", &same, 3.0..12.0, None, false, 0.9),
+        ("10 dB", &same, 3.0..12.0, Some(10.0), false, 0.8),
+        (CROWD, &same, 3.0..12.0, Some(10.0), false, 0.0),
+        ("test-cross", &cross, 3.0..12.0, None, false, 0.0),
+        ("turns of 1 to 3 s", &same, 1.0..3.0, None, false, 0.0),
+        ("a room", &same, 3.0..12.0, None, true, 0.0),
+        ("all three", &cross, 1.0..3.0, None, true, 0.0),
+    ] {
+        let [mut right, mut wrong, mut all, mut named, mut strange] = [0.0; 5];
+        // The timeline's constants were chosen on seeds 0 to 9.
+        for seed in 100..110 {
+            let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+            let (mut samples, truth) =
+                conversation([corpus, &strangers], turn_seconds.clone(), seed, rng);
+            if has_room {
+                samples = augment::room(&samples, RATE, 0.5, 3.0, rng).unwrap();
+            }
+            if let Some(snr_db) = snr_db {
+                let noise = &noises[seed as usize / 2 % noises.len()];
+                let noise = augment::excerpt(noise, samples.len(), rng).unwrap();
+                samples = augment::mix(&samples, &noise, snr_db).unwrap();
+            }
+            let mut gallery = everybody.clone();
+            for speaker in everybody.speakers() {
+                if case != CROWD && truth.iter().all(|turn| turn.1 != Some(speaker.name())) {
+                    gallery.remove(speaker.name()).unwrap();
+                }
+            }
+            let found = timeline(&gallery, samples);
+            right += seconds(&found, &truth, |truth, label| truth == label);
+            wrong += seconds(&found, &truth, |truth, label| {
+                label.is_some() && truth != label
+            });
+            named += seconds(&found, &truth, |truth, label| {
+                truth.is_none() && label.is_some()
+            });
+            all += length(&truth);
+            strange += length(truth.iter().filter(|turn| turn.1.is_none()));
+        }
+        let [right, wrong, named] = [right / all, wrong / all, named / strange].map(|x| 100.0 * x);
+        println!(
+            "{case}: {right:.1}% right, {wrong:.1}% a wrong name; strangers {named:.1}% named"
+        );
+        assert!(right >= 100.0 * least, "{case}");
+        assert!(least == 0.0 || named <= 5.0, "{case}");
+    }
+}
