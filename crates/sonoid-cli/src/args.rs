@@ -1,0 +1,268 @@
+//! The commands, their arguments and their help.
+
+use std::{num::NonZeroUsize, ops::Range, path::PathBuf};
+
+use clap::{Args, Parser, Subcommand, value_parser};
+
+use crate::inputs::{Judging, Reading, parse_range};
+
+/// Tells who is speaking, even in noise
+#[derive(Parser)]
+#[command(name = "sonoid", version)]
+#[command(after_help = "\
+Examples:
+  sonoid enroll team.sonoid voices/         voices/ has one sub-folder per speaker
+  sonoid identify team.sonoid call.mp3
+  sonoid timeline team.sonoid meeting.m4a
+
+Exit status: 0 for success, 1 when verify does not accept, 2 for an error.")]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// Print results as JSON, one object a line
+    #[arg(long, global = true, display_order = 100)]
+    pub(crate) json: bool,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    #[arg(value_parser = value_parser!(u16).range(1..=1024))]
+    pub(crate) threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    Enroll(Enroll),
+    Identify(Identify),
+    Verify(Verify),
+    Timeline(Timeline),
+    /// List the enrolled speakers
+    List {
+        /// The gallery file
+        gallery: PathBuf,
+    },
+    /// Give a speaker another name
+    Rename {
+        /// The gallery file
+        gallery: PathBuf,
+        /// The name that they have
+        old: String,
+        /// The name that they get
+        new: String,
+    },
+    /// Forget speakers, leaving nothing of them in the file
+    Remove {
+        /// The gallery file
+        gallery: PathBuf,
+        /// Who to forget
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<String>,
+    },
+    Evaluate(Evaluate),
+    Train(Train),
+    Calibrate(Calibrate),
+    /// List the preset recipes, or print one as JSON to edit
+    #[command(after_help = "\
+Example:
+  sonoid recipe multi-snr-subband > mine.json
+  sonoid enroll team.sonoid voices/ --recipe mine.json")]
+    Recipe {
+        /// A preset's name, or a recipe file to print with its defaults filled in
+        name: Option<PathBuf>,
+    },
+    /// Print a shell's completion script
+    #[command(after_help = "\
+Example:
+  sonoid completions bash > ~/.local/share/bash-completion/completions/sonoid")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Add speakers to a gallery, or more audio to those in it
+///
+/// Bring at least 10 s of speech for each speaker; 30 s is better. Nothing changes unless every
+/// file can be used.
+#[derive(Args)]
+#[command(override_usage = "\
+sonoid enroll [OPTIONS] <GALLERY> <DIR>
+       sonoid enroll [OPTIONS] <GALLERY> --speaker <NAME> <FILE>...")]
+#[command(after_help = "\
+Examples:
+  sonoid enroll team.sonoid voices/
+  sonoid enroll team.sonoid --speaker Ada ada-1.wav ada-2.mp3
+  sonoid enroll team.sonoid --speaker Bo meeting.m4a --range 12-31.5 --range 4:05-4:30")]
+pub(crate) struct Enroll {
+    /// The gallery file, which is created if need be
+    pub(crate) gallery: PathBuf,
+    /// A folder with one sub-folder per speaker; with --speaker, files, folders or - for standard input
+    #[arg(required = true, value_name = "DIR|FILE")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Enrol all the audio as this speaker
+    #[arg(long, value_name = "NAME")]
+    pub(crate) speaker: Option<String>,
+    /// Take only this time of each file, in seconds or as [H:]M:S; may be repeated
+    #[arg(long, value_name = "FROM-TO", requires = "speaker", value_parser = parse_range)]
+    pub(crate) range: Vec<Range<f64>>,
+    /// The recipe of a new gallery: a preset's name or a file [default: robust]
+    #[arg(long, value_name = "R")]
+    pub(crate) recipe: Option<PathBuf>,
+    /// The most speakers that the gallery may come to hold [default: 100000]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    pub(crate) max_speakers: Option<usize>,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// Tell who is speaking in recordings of one person each
+///
+/// A file that cannot be read is reported, the rest go on, and the exit status is 2.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  sonoid identify team.sonoid call.mp3 --top 3
+  sonoid identify team.sonoid voicemail/ --json
+  arecord -d 5 -f S16_LE -r 16000 | sonoid identify team.sonoid -")]
+pub(crate) struct Identify {
+    /// The gallery file
+    pub(crate) gallery: PathBuf,
+    /// Audio files, folders of them, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// How many of the closest speakers to show [default: 1, or 5 with --json]
+    #[arg(long, value_name = "N")]
+    pub(crate) top: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub(crate) judging: Judging,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// Accept or reject the claim that a recording is of one speaker
+///
+/// The exit status is 0 if the claim is accepted and 1 if it is not. Replayed and cloned voices are
+/// not detected, so do not authenticate by this alone.
+#[derive(Args)]
+#[command(after_help = "\
+Example:
+  sonoid verify team.sonoid Ada call.mp3 --false-accept 0.001 && echo 'It is Ada'")]
+pub(crate) struct Verify {
+    /// The gallery file
+    pub(crate) gallery: PathBuf,
+    /// Who the speaker claims to be
+    pub(crate) name: String,
+    /// An audio file, or - for standard input
+    pub(crate) file: PathBuf,
+    /// The share of false claims that may be accepted, such as 0.001
+    #[arg(long, value_name = "RATE")]
+    pub(crate) false_accept: Option<f64>,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// Tell who speaks when in a long recording
+///
+/// Overlapping speech gets one label, and strangers are not told apart.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  sonoid timeline team.sonoid meeting.m4a --plot meeting.svg
+  sonoid timeline team.sonoid meeting.m4a --rttm > meeting.rttm")]
+pub(crate) struct Timeline {
+    /// The gallery file
+    pub(crate) gallery: PathBuf,
+    /// An audio file, or - for standard input
+    pub(crate) file: PathBuf,
+    /// Print the turns as RTTM
+    #[arg(long)]
+    pub(crate) rttm: bool,
+    /// Also draw the turns, as SVG
+    #[arg(long, value_name = "FILE")]
+    pub(crate) plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) judging: Judging,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// Measure a gallery on recordings whose speakers are known
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  sonoid evaluate team.sonoid test/ --strangers others/
+  sonoid evaluate team.sonoid test/ --noise noises/ --snr 20,10,0 --plot plots/")]
+pub(crate) struct Evaluate {
+    /// The gallery file
+    pub(crate) gallery: PathBuf,
+    /// Fresh clips of enrolled speakers, one sub-folder per speaker
+    pub(crate) dir: PathBuf,
+    /// Clips of people who are not enrolled, one sub-folder per speaker
+    #[arg(long, value_name = "DIR")]
+    pub(crate) strangers: Option<PathBuf>,
+    /// A noise recording or a folder of them, which the clips get in turn; may be repeated
+    #[arg(long, value_name = "PATH", requires = "snr")]
+    pub(crate) noise: Vec<PathBuf>,
+    /// The ratios of speech to noise to test at, besides the clean clips
+    #[arg(long, value_name = "DB,...", requires = "noise")]
+    #[arg(value_delimiter = ',', allow_hyphen_values = true)]
+    pub(crate) snr: Vec<f32>,
+    /// Decides which part of its noise each clip gets
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+    /// Write every trial's score, as CSV
+    #[arg(long, value_name = "FILE")]
+    pub(crate) scores: Option<PathBuf>,
+    /// Write only the scores of each clip's N closest speakers
+    #[arg(long, value_name = "N")]
+    pub(crate) top: Option<NonZeroUsize>,
+    /// Draw the DET curve, error against SNR, the scores and the confusions, as SVG
+    #[arg(long, value_name = "DIR")]
+    pub(crate) plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) judging: Judging,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// Make an empty gallery with a background model of your own
+///
+/// The default recipe has a model built in, so this is only for other languages, channels or
+/// recipes. The gallery cannot answer "unknown" until it has been calibrated.
+#[derive(Args)]
+#[command(after_help = "\
+Example:
+  sonoid train team.sonoid background/ --noise noises/
+  sonoid enroll team.sonoid voices/
+  sonoid calibrate team.sonoid fresh-clips/")]
+pub(crate) struct Train {
+    /// The gallery file to create
+    pub(crate) gallery: PathBuf,
+    /// Many speakers who will not be enrolled, one sub-folder each
+    pub(crate) dir: PathBuf,
+    /// A preset's name or a recipe file
+    #[arg(long, value_name = "R", default_value = "robust")]
+    pub(crate) recipe: PathBuf,
+    /// Noise recordings for the robust recipe to train and enrol with
+    #[arg(long, value_name = "DIR")]
+    pub(crate) noise: Vec<PathBuf>,
+    /// Replace the file if it exists, with all its speakers
+    #[arg(long)]
+    pub(crate) force: bool,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// Fit a gallery's scores and thresholds to your own recordings
+///
+/// It takes at least 10 voices in all, and 20 clips of enrolled speakers.
+#[derive(Args)]
+#[command(after_help = "\
+Example:
+  sonoid calibrate team.sonoid fresh-clips/")]
+pub(crate) struct Calibrate {
+    /// The gallery file
+    pub(crate) gallery: PathBuf,
+    /// Clips that were not used to enrol, one sub-folder per speaker; other names are strangers
+    pub(crate) dir: PathBuf,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}

@@ -1,0 +1,194 @@
+//! `evaluate`.
+
+use std::{
+    fs::{self, File},
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use sonoid::{
+    Corpus, Error, Gallery,
+    evaluation::{Answer, Evaluation, Protocol},
+    scoring::metrics::Rate,
+};
+
+use crate::{
+    args::Evaluate,
+    output, plot, progress,
+    table::{
+        Column::{Left, Right},
+        Table,
+    },
+    text::{condition, percent, shown},
+};
+
+pub(super) fn run(args: &Evaluate, json: bool) -> Result<()> {
+    let gallery = Gallery::load(&args.gallery)?;
+    let (corpus, mut files) = args.reading.corpus_and_files(&args.dir)?;
+    let mut protocol = Protocol {
+        strangers: Corpus::default(),
+        noises: args.reading.noises(&args.noise)?,
+        snrs_db: args.snr.clone(),
+        seed: args.seed,
+        options: args.judging.options(&gallery)?,
+    };
+    if let Some(folder) = &args.strangers {
+        let (strangers, more_files) = args.reading.corpus_and_files(folder)?;
+        protocol.strangers = strangers;
+        files.extend(more_files);
+    }
+    if let Some(folder) = &args.plot {
+        fs::create_dir_all(folder).with_context(|| shown(folder))?;
+    }
+    let top = args.top.map_or(usize::MAX, NonZeroUsize::get);
+    let create = |path| Scores::create(path, &files, top);
+    let mut scores = args.scores.as_deref().map(create).transpose()?;
+
+    let results = progress::watch(|progress| {
+        gallery.evaluate_each(&corpus, &protocol, progress, |answer| {
+            let written = scores.as_mut().map_or(Ok(()), |scores| scores.add(answer));
+            written.map_err(|error| Error::Custom(error.into()))
+        })
+    });
+    let results = results.map_err(|error| match error {
+        Error::NotEnrolled(_) => anyhow::anyhow!(
+            "{}: {error}; other people's clips go in --strangers",
+            shown(&args.dir)
+        ),
+        other => other.into(),
+    })?;
+    scores.map(Scores::finish).transpose()?;
+
+    if json {
+        results.iter().try_for_each(output::json)?;
+    } else {
+        print(&results)?;
+    }
+    args.plot
+        .as_deref()
+        .map(|folder| draw(folder, &results))
+        .transpose()?;
+    Ok(())
+}
+
+fn print(results: &[Evaluation]) -> Result<()> {
+    let or_dash = |cell: Option<String>| cell.unwrap_or("-".into());
+    let ranking = |result: &Evaluation| {
+        let detection = result.detection.as_ref();
+        [
+            condition(result.snr_db),
+            result.error.trials.to_string(),
+            result.error.to_string(),
+            or_dash(detection.map(|d| format!("{:.2}%", 100.0 * d.equal_error_rate))),
+            or_dash(detection.map(|d| format!("{:.3}", d.min_detection_cost))),
+            or_dash(detection.and_then(|d| Some(format!("{:.3}", d.cllr?)))),
+        ]
+    };
+    let columns = [
+        Left("CONDITION"),
+        Right("CLIPS"),
+        Right("ERROR (95% INTERVAL)"),
+        Right("EER"),
+        Right("MINDCF"),
+        Right("CLLR"),
+    ];
+    Table::print(&columns, &Vec::from_iter(results.iter().map(ranking)))?;
+
+    let decisions = |result: &Evaluation| {
+        let rates = result.open_set?;
+        let cell = |rate: Option<Rate>| or_dash(rate.map(|rate| percent(rate.fraction)));
+        Some([
+            condition(result.snr_db),
+            cell(rates.named_rightly),
+            cell(rates.named_wrongly),
+            cell(rates.missed),
+            or_dash(rates.strangers_named.map(|rate| rate.to_string())),
+        ])
+    };
+    let rows: Vec<_> = results.iter().filter_map(decisions).collect();
+    if rows.is_empty() {
+        return Ok(());
+    }
+    output::line("")?;
+    let columns = [
+        Left("CONDITION"),
+        Right("RIGHT NAME"),
+        Right("WRONG NAME"),
+        Right("NO NAME"),
+        Right("STRANGERS NAMED"),
+    ];
+    Table::print(&columns, &rows)
+}
+
+fn draw(folder: &Path, results: &[Evaluation]) -> Result<()> {
+    let errors = results.iter().map(|result| plot::ErrorPoint {
+        snr_db: result.snr_db,
+        error: plot::Interval {
+            fraction: result.error.fraction,
+            low: result.error.low,
+            high: result.error.high,
+        },
+    });
+    let series = [("error".into(), errors.collect())];
+    plot::save(&folder.join("error.svg"), plot::error_against_snr(&series))?;
+    if results.iter().all(|result| result.detection.is_some()) {
+        plot::save(&folder.join("det.svg"), plot::det(results))?;
+        plot::save(&folder.join("scores.svg"), plot::scores(results))?;
+    } else {
+        output::warning("the DET curve and the scores need a second speaker or --strangers");
+    }
+    results.iter().try_for_each(|result| {
+        let suffix = result.snr_db.map(|snr_db| format!("_{snr_db}dB"));
+        let name = format!("confusion{}.svg", suffix.unwrap_or_default());
+        plot::save(&folder.join(name), plot::confusion(result))
+    })
+}
+
+/// The `--scores` file: a row for each trial, or one without a candidate for a clip with no speech.
+struct Scores<'a> {
+    path: &'a Path,
+    writer: csv::Writer<File>,
+    files: &'a [PathBuf],
+    top: usize,
+}
+
+impl<'a> Scores<'a> {
+    fn create(path: &'a Path, files: &'a [PathBuf], top: usize) -> Result<Self> {
+        let mut writer = csv::Writer::from_path(path).with_context(|| shown(path))?;
+        writer.write_record(["snr_db", "file", "speaker", "candidate", "target", "score"])?;
+        Ok(Self {
+            path,
+            writer,
+            files,
+            top,
+        })
+    }
+
+    fn add(&mut self, answer: Answer<'_>) -> Result<()> {
+        let file = shown(&self.files[answer.clip]);
+        let ranking = answer.identification.ranking();
+        let trials = ranking.iter().take(self.top).map(Some);
+        for trial in trials.chain(ranking.is_empty().then_some(None)) {
+            let candidate = trial.map(|trial| trial.speaker());
+            let is_target = candidate.map(|name| u8::from(name == answer.speaker));
+            let score = trial.map(|trial| trial.score());
+            let row = (
+                answer.snr_db,
+                &file,
+                answer.speaker,
+                candidate,
+                is_target,
+                score,
+            );
+            self.writer
+                .serialize(row)
+                .with_context(|| shown(self.path))?;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<()> {
+        self.writer.flush().with_context(|| shown(self.path))
+    }
+}

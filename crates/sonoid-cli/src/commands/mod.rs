@@ -1,0 +1,57 @@
+//! What each command asks of the library, and how it shows the answer.
+
+mod evaluate;
+mod identify;
+mod learn;
+mod recipe;
+mod speakers;
+mod timeline;
+mod verify;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use clap::CommandFactory;
+
+use crate::{
+    Status,
+    args::{Cli, Command},
+    output, text,
+};
+
+pub(crate) fn run(command: Command, json: bool) -> Result<Status> {
+    match command {
+        Command::Identify(args) => return identify::run(&args, json),
+        Command::Verify(args) => return verify::run(&args, json),
+        Command::Enroll(args) => speakers::enroll(&args, json),
+        Command::List { gallery } => speakers::list(&gallery, json),
+        Command::Rename { gallery, old, new } => speakers::rename(&gallery, &old, &new, json),
+        Command::Remove { gallery, names } => speakers::remove(&gallery, names, json),
+        Command::Timeline(args) => timeline::run(&args, json),
+        Command::Evaluate(args) => evaluate::run(&args, json),
+        Command::Train(args) => learn::train(&args, json),
+        Command::Calibrate(args) => learn::calibrate(&args, json),
+        Command::Recipe { name } => recipe::run(name.as_deref(), json),
+        Command::Completions { shell } => completions(shell),
+    }?;
+    Ok(Status::Success)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "sonoid", &mut script);
+    output::line(String::from_utf8(script)?.trim_end())
+}
+
+/// Finds a mistyped destination before the work that it is to hold.
+fn check_destination(file: &Path) -> Result<()> {
+    if file.is_dir() {
+        bail!("{}: this is a folder, not a file", text::shown(file));
+    }
+    match file.parent() {
+        Some(folder) if folder != Path::new("") && !folder.is_dir() => {
+            bail!("{}: there is no such folder", text::shown(folder))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,187 @@
+//! From arguments to the library's audio, corpora and options.
+
+use std::{
+    io,
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use sonoid::{
+    Audio, Corpus, Gallery, IdentifyOptions, Recipe,
+    audio::{self, Limits},
+    papers::Rule,
+};
+
+use crate::output;
+
+const STANDARD_INPUT: &str = "-";
+
+// How audio is read.
+#[derive(Args)]
+pub(crate) struct Reading {
+    /// Take this channel, counted from 1 [default: a mix of all]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub(crate) channel: Option<u16>,
+    /// The longest recording
+    #[arg(long, value_name = "SECONDS", help_heading = "Limits")]
+    #[arg(default_value_t = Limits::default().max_seconds)]
+    max_seconds: u64,
+    /// The highest sample rate
+    #[arg(long, value_name = "HZ", help_heading = "Limits")]
+    #[arg(default_value_t = Limits::default().max_sample_rate)]
+    max_sample_rate: u32,
+    /// The most channels
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    #[arg(default_value_t = Limits::default().max_channels)]
+    max_channels: usize,
+    /// The largest M4A or CAF from a pipe, which is held in memory
+    #[arg(long, value_name = "BYTES", help_heading = "Limits")]
+    #[arg(default_value_t = Limits::default().max_buffered_bytes)]
+    max_buffered_bytes: u64,
+}
+
+impl Reading {
+    pub(crate) fn speech(&self, path: &Path) -> Result<Audio> {
+        let audio = self.open(path)?;
+        Ok(match self.channel {
+            Some(channel) => audio.channel(channel.into()),
+            None => audio,
+        })
+    }
+
+    /// `--channel` says where the speech is, so it does not apply to noise.
+    pub(crate) fn noises(&self, paths: &[PathBuf]) -> Result<Vec<Audio>> {
+        let files = all_files(paths)?;
+        files.iter().map(|file| self.open(file)).collect()
+    }
+
+    pub(crate) fn corpus(&self, folder: &Path) -> Result<Corpus> {
+        Ok(self.corpus_and_files(folder)?.0)
+    }
+
+    /// Also gives the path of each of the corpus's recordings, in order.
+    pub(crate) fn corpus_and_files(&self, folder: &Path) -> Result<(Corpus, Vec<PathBuf>)> {
+        let (mut corpus, mut all) = (Corpus::default(), Vec::new());
+        for (speaker, files) in audio::speaker_folders(folder)? {
+            for file in files {
+                corpus.extend([(speaker.as_str(), self.speech(&file)?)]);
+                all.push(file);
+            }
+        }
+        Ok((corpus, all))
+    }
+
+    fn open(&self, path: &Path) -> Result<Audio> {
+        let audio = if is_standard_input(path) {
+            Audio::from_reader(io::stdin(), "standard input")
+        } else {
+            Audio::open(path)?
+        };
+        Ok(audio.limits(Limits {
+            max_seconds: self.max_seconds,
+            max_sample_rate: self.max_sample_rate,
+            max_channels: self.max_channels,
+            max_buffered_bytes: self.max_buffered_bytes,
+        }))
+    }
+}
+
+pub(crate) fn is_standard_input(path: &Path) -> bool {
+    path.as_os_str() == STANDARD_INPUT
+}
+
+/// The audio files in a folder, or else the path itself.
+pub(crate) fn files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !is_standard_input(path) && path.is_dir() {
+        return Ok(audio::audio_files(path)?);
+    }
+    Ok(vec![path.into()])
+}
+
+pub(crate) fn all_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    check_standard_input(paths)?;
+    let each = paths.iter().map(|path| files(path));
+    Ok(each.collect::<Result<Vec<_>>>()?.concat())
+}
+
+pub(crate) fn check_standard_input(paths: &[PathBuf]) -> Result<()> {
+    if paths.iter().filter(|path| is_standard_input(path)).count() > 1 {
+        bail!("standard input (-) can be read only once");
+    }
+    Ok(())
+}
+
+// How a recording is judged.
+#[derive(Args)]
+pub(crate) struct Judging {
+    #[arg(long, value_name = "RATE")]
+    #[arg(help = format!(
+        "The share of strangers' recordings that may be given a name [default: {}]",
+        IdentifyOptions::DEFAULT_FALSE_ACCEPT
+    ))]
+    false_accept: Option<f64>,
+    /// Choose the noise level anew for each block of frames (paper recipes)
+    #[arg(long, value_name = "FRAMES", conflicts_with = "frame_norm")]
+    block: Option<usize>,
+    /// Normalise each frame's scores across the speakers (paper recipes)
+    #[arg(long)]
+    frame_norm: bool,
+}
+
+impl Judging {
+    /// The options, checked against the gallery before any audio is read.
+    pub(crate) fn options(&self, gallery: &Gallery) -> Result<IdentifyOptions> {
+        let mut options = IdentifyOptions::default();
+        if let Some(rate) = self.false_accept {
+            options = options.false_accept(rate);
+        }
+        if self.block.is_some() || self.frame_norm {
+            let normalization = match gallery.recognizer().recipe() {
+                Recipe::MultiSnr(recipe) => recipe.frame_normalization,
+                Recipe::GmmUbm(recipe) => recipe.frame_normalization,
+                _ => bail!(
+                    "--block and --frame-norm need frame scores, which only the paper recipes have"
+                ),
+            };
+            let blocks = self.block.map(|frames| Rule::Blocks { frames });
+            options = options.rule(blocks.unwrap_or(normalization.into()));
+        }
+        let nothing = Audio::new([], sonoid::Recognizer::sample_rate(gallery.recognizer()))?;
+        gallery.identify_with(&nothing, &options)?;
+        if self.false_accept.is_some() && !self.is_open_set(gallery) {
+            output::warning("--false-accept has no effect, because the answers are closed-set");
+        }
+        Ok(options)
+    }
+
+    pub(crate) fn is_open_set(&self, gallery: &Gallery) -> bool {
+        gallery.is_open_set() && self.block.is_none() && !self.frame_norm
+    }
+}
+
+/// `FROM-TO`, where either side may be left out.
+pub(crate) fn parse_range(text: &str) -> Result<Range<f64>, &'static str> {
+    let time = |text: &str, default| match text.trim() {
+        "" => Some(default),
+        text => parse_time(text),
+    };
+    let range = text
+        .split_once('-')
+        .and_then(|(from, to)| Some(time(from, 0.0)?..time(to, f64::INFINITY)?))
+        .ok_or("expected two times, such as 12-31.5 or 4:05-4:30")?;
+    if range.is_empty() {
+        return Err("it must end after it starts");
+    }
+    Ok(range)
+}
+
+fn parse_time(text: &str) -> Option<f64> {
+    let mut parts = text.split(':').map(|part| part.parse::<f64>().ok());
+    let first = parts.next()?.filter(|part| part.is_finite())?;
+    let seconds = parts.by_ref().take(2).try_fold(first, |sum, part| {
+        Some(60.0 * sum + part.filter(|part| (0.0..60.0).contains(part))?)
+    });
+    seconds.filter(|_| parts.next().is_none())
+}

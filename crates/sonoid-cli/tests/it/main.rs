@@ -1,0 +1,10 @@
+//! Tests of the command, as a process.
+
+mod commands;
+mod evaluate;
+#[cfg(unix)]
+mod names;
+mod real_speech;
+#[cfg(unix)]
+mod storage;
+mod support;
