@@ -44,6 +44,7 @@
 //! every kind of condition.
 
 mod regression;
+mod stored;
 
 use std::collections::BTreeMap;
 
@@ -112,8 +113,11 @@ pub struct Trial {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Calibration {
+    #[serde(deserialize_with = "stored::weights")]
     log_slope: [f64; TERMS],
+    #[serde(deserialize_with = "stored::weights")]
     even_score: [f64; TERMS],
+    #[serde(deserialize_with = "stored::margin")]
     margin: f64,
 }
 

@@ -1,0 +1,61 @@
+//! Limits on a stored calibration, within which its ratios and thresholds are finite.
+
+use serde::{Deserialize, Deserializer, de::Error};
+
+use super::TERMS;
+
+const LARGEST: f64 = f32::MAX as f64;
+
+pub(super) fn weights<'de, D: Deserializer<'de>>(source: D) -> Result<[f64; TERMS], D::Error> {
+    let weights = <[f64; TERMS]>::deserialize(source)?;
+    for weight in weights {
+        check("weight", weight, -LARGEST)?;
+    }
+    Ok(weights)
+}
+
+pub(super) fn margin<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
+    check("margin", f64::deserialize(source)?, 0.0)
+}
+
+fn check<E: Error>(name: &str, value: f64, least: f64) -> Result<f64, E> {
+    if (least..=LARGEST).contains(&value) {
+        return Ok(value);
+    }
+    Err(E::custom(format_args!(
+        "a calibration's {name} is {value:e}, but must be from {least:.1e} to {LARGEST:.1e}"
+    )))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::calibration::{Calibration, Conditions};
+
+    fn load(slope: f64, even: f64, margin: f64) -> serde_json::Result<Calibration> {
+        let (slope, even) = ([slope; TERMS], [even; TERMS]);
+        serde_json::from_value(json!({ "log_slope": slope, "even_score": even, "margin": margin }))
+    }
+
+    #[test]
+    fn a_stored_calibration_is_refused_or_gives_finite_numbers() {
+        for [slope, even, margin] in [[1e39, 0.0, 0.0], [0.0, -1e308, 0.0], [0.0, 0.0, 1e69]] {
+            assert!(load(slope, even, margin).is_err());
+        }
+        assert!(load(0.0, 0.0, -1.0).is_err());
+
+        let conditions = Conditions {
+            speech_seconds: 0.0,
+            enrolled_seconds: 0.0,
+            snr_db: -20.0,
+            bandwidth: 0.0,
+        };
+        for slope in [-LARGEST, LARGEST] {
+            let extreme = load(slope, LARGEST, LARGEST).unwrap();
+            assert!(extreme.log_likelihood_ratio(1.0, &conditions).is_finite());
+            assert!(extreme.threshold(1e-9, 100_000).is_finite());
+        }
+    }
+}
