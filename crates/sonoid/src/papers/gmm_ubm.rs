@@ -134,6 +134,18 @@ impl<F: FrontEnd> GmmUbm<F> {
         }
     }
 
+    /// Finite sums can still give a model that overflows. Enrolment and loading both refuse those,
+    /// so that whatever is saved can be loaded.
+    fn checked_voiceprint(
+        &self,
+        statistics: Vec<Statistics>,
+        amount: Amount,
+    ) -> Result<GmmUbmVoiceprint> {
+        let voiceprint = GmmUbmVoiceprint { statistics, amount };
+        self.adapt(&voiceprint)?;
+        Ok(voiceprint)
+    }
+
     fn check(&self, voiceprint: &GmmUbmVoiceprint) -> Result<()> {
         let (found, bands) = (voiceprint.statistics.len(), self.background.len());
         check_range("a voiceprint's number of bands", found, bands..=bands)
@@ -196,7 +208,7 @@ impl<F: FrontEnd> Recognizer for GmmUbm<F> {
             speech_seconds += earlier.amount.speech_seconds;
         }
         let amount = Amount { speech_seconds };
-        Ok(GmmUbmVoiceprint { statistics, amount })
+        self.checked_voiceprint(statistics, amount)
     }
 
     fn speech_seconds(&self, voiceprint: &GmmUbmVoiceprint) -> f32 {
@@ -284,9 +296,7 @@ impl<F: FrontEnd + Serialize + DeserializeOwned> Persistent for GmmUbm<F> {
             .enumerate()
             .map(read)
             .collect::<Result<_>>()?;
-        let voiceprint = GmmUbmVoiceprint { statistics, amount };
-        // Finite sums can still give a model that overflows.
-        self.adapt(&voiceprint).map_err(Error::damaged)?;
-        Ok(voiceprint)
+        self.checked_voiceprint(statistics, amount)
+            .map_err(Error::damaged)
     }
 }

@@ -85,18 +85,12 @@ impl Persistent for Robust {
 
     fn voiceprint_from_record(&self, record: &Record<'_>) -> Result<RobustVoiceprint> {
         let Amount { speech_seconds } = record.settings()?;
-        check_range("speech_seconds", speech_seconds, 0.0..=MAX_AMOUNT)?;
         let lengths = || self.0.bands.iter().map(Band::voiceprint_lengths);
         let total = |part: usize| lengths().map(|lengths| lengths[part]).sum::<usize>();
         let vector = record.array::<i8, _>("vector", total(0))?;
         let counts = record.array::<f32, _>("counts", total(1))?;
         let removed = record.array::<f32, _>("nuisance", total(2))?;
         let numbers = record.array::<f32, _>("bands", (self.0.bands.len(), 3))?;
-        check_all("a count", &counts, 0.0, MAX_AMOUNT)?;
-        check_all("a nuisance coordinate", &removed, -MAX_AMOUNT, MAX_AMOUNT)?;
-        check_all("a scale", numbers.column(0), 0.0, MAX_SCALE)?;
-        check_all("a deviation", numbers.column(1), 1e-9, MAX_AMOUNT)?;
-        check_all("a band's seconds", numbers.column(2), 0.0, MAX_AMOUNT)?;
 
         let mut ends = [0; 3];
         let band = |(lengths, numbers): ([usize; 3], ndarray::ArrayView1<'_, f32>)| {
@@ -115,9 +109,25 @@ impl Persistent for Robust {
                 removed: removed.slice_axis(Axis(0), axes.into()).to_owned(),
             }
         };
-        Ok(RobustVoiceprint {
+        let bands = lengths().zip(numbers.outer_iter()).map(band).collect();
+        RobustVoiceprint::checked(speech_seconds, bands)
+    }
+}
+
+impl RobustVoiceprint {
+    /// Enrolment and loading keep the same limits, so that whatever is saved can be loaded.
+    pub(super) fn checked(speech_seconds: f32, bands: Arc<[BandPrint]>) -> Result<Self> {
+        check_range("speech_seconds", speech_seconds, 0.0..=MAX_AMOUNT)?;
+        for band in bands.iter() {
+            check_all("a count", &band.counts, 0.0, MAX_AMOUNT)?;
+            check_all("a nuisance term", &band.removed, -MAX_AMOUNT, MAX_AMOUNT)?;
+            check_range("a scale", band.vector.scale, 0.0..=MAX_SCALE)?;
+            check_range("a deviation", band.deviation, 1e-9..=MAX_AMOUNT)?;
+            check_range("a band's seconds", band.speech_seconds, 0.0..=MAX_AMOUNT)?;
+        }
+        Ok(Self {
             speech_seconds,
-            bands: lengths().zip(numbers.outer_iter()).map(band).collect(),
+            bands,
         })
     }
 }
@@ -158,4 +168,23 @@ fn check_all<'a>(
     values
         .into_iter()
         .try_for_each(|&value| check_range(name, value, least..=most))
+}
+
+#[cfg(all(test, feature = "files", feature = "pretrained"))]
+mod tests {
+    use super::*;
+    use crate::{Audio, Gallery, Recognizer};
+
+    #[test]
+    fn enrolment_never_gives_a_voiceprint_that_could_not_be_loaded() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples/test/john.flac");
+        let clip = [Audio::open(path).unwrap()];
+        let gallery = Gallery::pretrained().unwrap();
+        let model = gallery.recognizer();
+        let voiceprint = model.enroll(None, &clip).unwrap();
+        let record = model.voiceprint_to_record(&voiceprint).unwrap();
+        let huge = Array1::from_elem(record.tensors["nuisance"].shape[0], MAX_AMOUNT);
+        let extreme = model.voiceprint_from_record(&record.with_copy("nuisance", &huge));
+        assert!(model.enroll(Some(&extreme.unwrap()), &clip).is_err());
+    }
 }

@@ -91,8 +91,7 @@ impl Model {
         };
 
         let (mut batch, mut seconds) = (Vec::new(), 0);
-        for audio in recordings {
-            let before = seconds;
+        let read = |audio| {
             self.analyzer.read(audio, |piece| {
                 seconds += fixed(piece.speech_seconds);
                 batch.push(piece);
@@ -101,9 +100,10 @@ impl Model {
                 } else {
                     Ok(())
                 }
-            })?;
-            input::check_speech(audio, float(seconds - before))?;
-        }
+            })
+        };
+        let amounts = recordings.iter().map(read).collect::<Result<Vec<_>>>()?;
+        input::check_speech(recordings, &amounts)?;
         add(&mut batch)?;
 
         let mut speech_seconds = float(seconds);
@@ -115,10 +115,7 @@ impl Model {
         }
         let bands: Vec<_> = self.bands.iter().zip(&totals).collect();
         let bands = parallel::try_map(&bands, |(band, total)| self.band_print(band, total))?;
-        Ok(RobustVoiceprint {
-            speech_seconds,
-            bands: bands.into(),
-        })
+        RobustVoiceprint::checked(speech_seconds, bands.into())
     }
 
     /// For each band that a piece has, the deviations of the piece and its noisy copies together.

@@ -33,8 +33,7 @@ fn the_order_of_recordings_does_not_matter_even_when_frames_are_sampled() {
 #[test]
 fn the_number_of_threads_changes_no_byte() {
     let bytes = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
-        pool.build().unwrap().install(|| {
+        crate::common::on_threads(threads, || {
             [
                 enrolled(subband()).to_bytes().unwrap(),
                 enrolled(small_ubm()).to_bytes().unwrap(),
@@ -77,7 +76,7 @@ fn first_later_and_at_once<R: Recognizer>(recognizer: R) -> [f32; 3] {
     let (clip, rate) = (samples("test/linda"), recognizer.sample_rate());
     let mut scorer = recognizer.scorer(&roster, None).unwrap();
     scorer
-        .push(&sonoid::dsp::resample(&clip, RATE as u32, rate).unwrap())
+        .push(&sonoid::dsp::resample(&clip, crate::common::RATE, rate).unwrap())
         .unwrap();
     let evidence = scorer.evidence().unwrap();
     [0, 1, 2].map(|index| evidence.comparisons[index].score)
@@ -100,12 +99,12 @@ fn audio_added_later_counts() {
 fn silence_steady_noise_and_tones_are_no_speech() {
     fn check<R: Recognizer>(mut gallery: Gallery<R>) {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-        let length = 4 * RATE;
+        let length = 4 * SECOND;
         let tone: Vec<_> = (0..length).map(|n| 0.3 * (n as f32 * 0.17).sin()).collect();
         let white = white_noise(length, &mut random).unwrap();
-        let coloured = colored_noise(length, RATE as u32, &mut random).unwrap();
+        let coloured = colored_noise(length, crate::common::RATE, &mut random).unwrap();
         let padded = [&vec![0.0; length][..], &white, &vec![0.0; length]].concat();
-        let short = samples("test/john")[RATE..][..399].to_vec();
+        let short = samples("test/john")[SECOND..][..399].to_vec();
         let sounds = [
             vec![0.0; length],
             vec![0.3; length],
@@ -136,7 +135,7 @@ fn silence_steady_noise_and_tones_are_no_speech() {
 #[test]
 fn fewer_frames_than_components_says_how_much_is_needed() {
     let gmm = MultiSnr::new(&MultiSnrRecipe::gmm()).unwrap();
-    let second = [audio(&samples("test/john")[RATE..2 * RATE])];
+    let second = [audio(&samples("test/john")[SECOND..2 * SECOND])];
     let Err(Error::TooLittleSpeech {
         found_seconds,
         needed_seconds,
@@ -157,7 +156,7 @@ fn fewer_frames_than_components_says_how_much_is_needed() {
 #[test]
 fn training_passes_over_silence_and_can_be_cancelled_in_each_stage() {
     let train = |corpus: &Corpus, progress| GmmUbm::train(&small_ubm_recipe(), corpus, progress);
-    let silence = || [("nobody", audio(&[0.0; RATE]))];
+    let silence = || [("nobody", audio(&[0.0; SECOND]))];
     let mut with_silence = corpus();
     with_silence.extend(silence());
     let trained = train(&with_silence, Progress::SILENT).unwrap();
@@ -220,4 +219,19 @@ fn foreign_and_damaged_voiceprints_are_refused() {
         ubm.voiceprint_from_record(&record.with_copy("0.first", &huge))
             .is_err()
     );
+}
+
+#[test]
+fn enrolment_never_gives_a_voiceprint_that_could_not_be_loaded() {
+    use sonoid::ndarray::{Array1, Array2};
+
+    // With no counts the huge sums have no effect, until enrolment adds some.
+    let ubm = small_ubm();
+    let voiceprint = ubm.enroll(None, &lindas()).unwrap();
+    let record = ubm.voiceprint_to_record(&voiceprint).unwrap();
+    let record = record
+        .with_copy("0.counts", &Array1::<f64>::zeros(32))
+        .with_copy("0.first", &Array2::from_elem((32, 34), 1e300));
+    let dormant = ubm.voiceprint_from_record(&record).unwrap();
+    assert!(ubm.enroll(Some(&dormant), &lindas()).is_err());
 }
