@@ -1,5 +1,6 @@
 //! Tests through the public API.
 
+mod calibration;
 mod frame_normalization;
 mod levels;
 mod metrics;

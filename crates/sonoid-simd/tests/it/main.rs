@@ -1,3 +1,4 @@
 //! Tests of the public interface. The Gaussian kernels are tested through `sonoid-gmm`.
 
+mod bytes;
 mod matrix;
