@@ -17,6 +17,15 @@ const KEPT: f32 = 0.1;
 ///
 /// That level is under the noise's mean, so a `factor` of about 2 removes it.
 ///
+/// ```
+/// use ndarray::array;
+///
+/// let energies = array![[2.0], [1.0], [50.0], [3.0], [10.0]];
+/// let cleaned = sonoid_dsp::subtract_noise(energies.view(), 2.0)?;
+/// assert_eq!(cleaned, array![[0.2], [0.1], [46.0], [0.3], [6.0]]);
+/// # Ok::<(), sonoid_dsp::Error>(())
+/// ```
+///
 /// # Errors
 ///
 /// If `factor` is not from 0 to 100, or an energy is not from 0 to 1e34.

@@ -23,7 +23,7 @@
 //! | samples | mel energies | [`MelPlan`], or [`MelStream`] for pieces |
 //! | mel energies | stretches of a few seconds | [`Splitter`] |
 //! | a stretch | speech frames, SNR, bandwidth | [`SpeechDetector`], [`BandwidthDetector`] |
-//! | mel energies | cepstra of any band | [`Compression`], then [`Dct`]; [`log_energy`] |
+//! | mel energies | cepstra of any band | [`subtract_noise`], [`Compression`], then [`Dct`]; [`log_energy`] |
 //! | cepstra | features | [`append_deltas`], [`loud_frames`], [`select_frames`], [`subtract_mean`] |
 //!
 //! Plans are checked once, never change, and can be shared between threads. Streams give the same

@@ -1,5 +1,7 @@
 //! From any audio to a recogniser's samples.
 
+use std::ops::RangeInclusive;
+
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use sonoid_dsp::{DcBlocker, Resampler};
@@ -8,6 +10,9 @@ use crate::{Audio, Error, Result};
 
 /// A recording with less speech than this counts as having none.
 pub(crate) const MIN_SPEECH_SECONDS: f32 = 0.25;
+
+/// A clip this long that has no speech is taken for a pause that was cut from a longer recording.
+const PAUSE_SECONDS: RangeInclusive<f64> = 0.5..=2.0;
 
 /// The most samples that are handled at once, which keeps them in the cache.
 const BLOCK: usize = 16_384;
@@ -54,19 +59,23 @@ impl Conditioner {
     }
 }
 
-/// Hands `sink` a whole recording in pieces, free of DC and at `sample_rate`.
+/// Hands `sink` a whole recording in pieces, free of DC and at `sample_rate`, and returns its
+/// length in seconds.
 pub(crate) fn read(
     audio: &Audio,
     sample_rate: u32,
     mut sink: impl FnMut(&[f32]) -> Result<()>,
-) -> Result<()> {
+) -> Result<f64> {
     let mut pump = || {
         let mut samples = audio.samples()?;
         let mut conditioner = Conditioner::new(samples.sample_rate(), sample_rate)?;
+        let mut length = 0;
         while let Some(piece) = samples.next_piece()? {
+            length += piece.len() as u64;
             conditioner.push(piece, &mut sink)?;
         }
-        sink(&conditioner.finish())
+        sink(&conditioner.finish())?;
+        Ok(length as f64 / f64::from(samples.sample_rate()))
     };
     pump().map_err(|error| match error {
         Error::Dsp(cause) => Error::UnusableAudio {
@@ -96,16 +105,28 @@ pub(crate) fn read_runs(
     sink(run)
 }
 
-/// Refuses a recording with too little speech to enrol.
-pub(crate) fn check_speech(audio: &Audio, found_seconds: f32) -> Result<()> {
-    if found_seconds >= MIN_SPEECH_SECONDS {
-        return Ok(());
+/// How long a recording was, and how much of it was speech.
+pub(crate) struct Amount {
+    pub(crate) seconds: f64,
+    pub(crate) speech_seconds: f32,
+}
+
+/// Refuses an enrolment in which a recording has too little speech, unless it is only a pause
+/// among others that have enough.
+pub(crate) fn check_speech(recordings: &[Audio], amounts: &[Amount]) -> Result<()> {
+    let has_speech = |amount: &Amount| amount.speech_seconds >= MIN_SPEECH_SECONDS;
+    let allows_pauses = amounts.iter().any(has_speech);
+    for (audio, amount) in recordings.iter().zip(amounts) {
+        let is_pause = allows_pauses && PAUSE_SECONDS.contains(&amount.seconds);
+        if !has_speech(amount) && !is_pause {
+            return Err(Error::TooLittleSpeech {
+                recording: audio.name().into(),
+                found_seconds: amount.speech_seconds,
+                needed_seconds: MIN_SPEECH_SECONDS,
+            });
+        }
     }
-    Err(Error::TooLittleSpeech {
-        recording: audio.name().into(),
-        found_seconds,
-        needed_seconds: MIN_SPEECH_SECONDS,
-    })
+    Ok(())
 }
 
 /// A generator that depends only on `seed` and `content`, and so not on the order of work.

@@ -7,6 +7,8 @@ use crate::{Audio, Corpus, Result, input, parallel};
 
 const MAX_TALKERS: usize = 48;
 const TALKER_SECONDS: f64 = 6.0;
+/// Talkers are slowed down or sped up, so that no speaker of the corpus is heard in the babble.
+const DISGUISES: [f32; 2] = [0.88, 1.12];
 const MAX_RECORDINGS: usize = 64;
 const RECORDING_SECONDS: f64 = 30.0;
 
@@ -24,9 +26,15 @@ impl Noises {
             .speakers()
             .filter_map(|(_, all)| all.first().cloned());
         let talkers: Vec<_> = firsts.collect();
+        let talkers = openings(&talkers, MAX_TALKERS, TALKER_SECONDS, sample_rate)?;
+        let disguise = |(talker, speed): (&Vec<_>, f32)| augment::change_speed(talker, speed);
+        let talkers = talkers
+            .iter()
+            .zip(DISGUISES.into_iter().cycle())
+            .map(disguise);
         Ok(Self {
             sample_rate,
-            talkers: openings(&talkers, MAX_TALKERS, TALKER_SECONDS, sample_rate)?,
+            talkers: talkers.collect::<Result<_, _>>()?,
             recordings: openings(recordings, MAX_RECORDINGS, RECORDING_SECONDS, sample_rate)?,
         })
     }

@@ -10,6 +10,7 @@ const MAX_RECENT_SECONDS: f32 = 15.0;
 /// Identifies audio as it arrives, in constant memory.
 ///
 /// ```
+/// # #[cfg(all(feature = "files", feature = "pretrained"))] {
 /// # let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples");
 /// # let mut gallery = sonoid::Gallery::pretrained()?;
 /// # let corpus = sonoid::Corpus::open(format!("{root}/enroll"))?;
@@ -20,6 +21,7 @@ const MAX_RECENT_SECONDS: f32 = 15.0;
 ///     listener.push(buffer)?;
 /// }
 /// assert_eq!(listener.recent(3.0)?.decision().speaker(), Some("john"));
+/// # }
 /// # Ok::<(), sonoid::Error>(())
 /// ```
 ///

@@ -50,6 +50,8 @@ impl<R: Recognizer> Gallery<R> {
 
     /// Enrols every speaker of a corpus, on all cores: all of them, or none.
     ///
+    /// A clip of 0.5 to 2 s without speech is passed over as a pause, if its speaker has others.
+    ///
     /// # Errors
     ///
     /// As [`enroll`](Self::enroll), or if `progress` cancels.

@@ -11,7 +11,7 @@ use super::FrontEnd;
 use super::front_end::Analysis;
 use super::sample::FrameSample;
 use super::speech::Speech;
-use crate::input::{check_speech, content_rng};
+use crate::input::{Amount, check_speech, content_rng};
 use crate::{Audio, Error, Progress, Result, error::check_count, parallel};
 
 /// Gathers a bounded sample of frames at each noise level. The result depends neither on the order
@@ -40,10 +40,8 @@ impl Collector<'_> {
     ) -> Result<Collected> {
         check_count("recordings", recordings.len(), 1)?;
         let all = self.empty();
-        parallel::try_map(recordings, |audio| {
-            let found_seconds = self.read(audio, &all, || Ok(()))?.as_secs_f32();
-            check_speech(audio, found_seconds)
-        })?;
+        let amounts = parallel::try_map(recordings, |audio| self.read(audio, &all, || Ok(())))?;
+        check_speech(recordings, &amounts)?;
         let name = match recordings {
             [only] => only.name().into(),
             _ => format!("{} and {} more", recordings[0].name(), recordings.len() - 1),
@@ -83,14 +81,11 @@ impl Collector<'_> {
         audio: &Audio,
         all: &Mutex<Collected>,
         proceed: impl Fn() -> Result<()>,
-    ) -> Result<Duration> {
-        let mut found = Duration::ZERO;
+    ) -> Result<Amount> {
         self.analysis.finder.read(audio, |speech| {
             proceed()?;
-            found += speech.duration;
             self.add(&speech, all)
-        })?;
-        Ok(found)
+        })
     }
 
     fn add(&self, speech: &Speech, all: &Mutex<Collected>) -> Result<()> {

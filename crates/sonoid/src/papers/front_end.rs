@@ -40,9 +40,7 @@ pub fn features(front_end: &impl FrontEnd, audio: &Audio) -> Result<Vec<Array2<f
     let analysis = Analysis::new(front_end)?;
     let empty = |&size| Array2::zeros((0, size));
     let mut bands: Vec<_> = analysis.dimensions.iter().map(empty).collect();
-    let mut seconds = 0.0;
-    analysis.finder.read(audio, |speech| {
-        seconds += speech.duration.as_secs_f32();
+    let amount = analysis.finder.read(audio, |speech| {
         for (all, new) in bands
             .iter_mut()
             .zip(analysis.features(front_end, &speech.samples)?)
@@ -52,7 +50,7 @@ pub fn features(front_end: &impl FrontEnd, audio: &Audio) -> Result<Vec<Array2<f
         }
         Ok(())
     })?;
-    if seconds < MIN_SPEECH_SECONDS {
+    if amount.speech_seconds < MIN_SPEECH_SECONDS {
         bands = analysis.dimensions.iter().map(empty).collect();
     }
     Ok(bands)

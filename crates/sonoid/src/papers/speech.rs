@@ -5,7 +5,11 @@ use std::time::Duration;
 use ndarray::{ArrayView2, Axis, aview1};
 use sonoid_dsp::{MelPlan, MelSettings, SpeechDetector, Splitter};
 
-use crate::{Audio, Result, error::check_range, input};
+use crate::{
+    Audio, Result,
+    error::check_range,
+    input::{self, Amount},
+};
 
 const STRETCH_SECONDS: usize = 30;
 /// An ending this short has too few frames to be normalised alone, and joins the stretch before.
@@ -69,11 +73,19 @@ impl SpeechFinder {
         &self,
         audio: &Audio,
         mut sink: impl FnMut(Speech) -> Result<()>,
-    ) -> Result<()> {
-        let mut stretches = self.stretches()?;
+    ) -> Result<Amount> {
+        let (mut stretches, mut found) = (self.stretches()?, Duration::ZERO);
+        let mut sink = |speech: Speech| {
+            found += speech.duration;
+            sink(speech)
+        };
         let rate = self.mel.settings().sample_rate;
-        input::read(audio, rate, |samples| stretches.push(samples, &mut sink))?;
-        stretches.tail()?.map_or(Ok(()), sink)
+        let seconds = input::read(audio, rate, |samples| stretches.push(samples, &mut sink))?;
+        stretches.tail()?.map_or(Ok(()), sink)?;
+        Ok(Amount {
+            seconds,
+            speech_seconds: found.as_secs_f32(),
+        })
     }
 
     fn find(&self, stretch: ArrayView2<'_, f32>) -> Result<Option<Speech>> {

@@ -35,14 +35,14 @@ mod voiceprint;
 
 use std::{fmt, sync::Arc};
 
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 use sonoid_adapt::Deviations;
 use sonoid_dsp::Bandwidth;
 
 use self::{
     augment::NoiseBank,
     band::Band,
-    features::{FeaturePlan, Views},
+    features::{FeaturePlan, Views, from_rows},
     pieces::Analyzer,
     scorer::PieceScorer,
 };
@@ -108,6 +108,30 @@ impl Robust {
         }
         Err(Error::foreign_voiceprint())
     }
+}
+
+/// Each band's frames of a recording, as a recogniser of this recipe would see them: what a band's
+/// [`Transform`](crate::Transform) is fitted on. A band that the audio lacks has no frames.
+///
+/// # Errors
+///
+/// If a setting is out of range, or the recording cannot be read.
+pub fn features(recipe: &RobustRecipe, audio: &Audio) -> Result<Vec<Array2<f32>>> {
+    let (analyzer, plans) = Model::plan(recipe)?;
+    let mut bands = vec![Vec::new(); plans.len()];
+    analyzer.read(audio, |piece| {
+        let views = &mut Views::new(piece.energies.view());
+        for (plan, values) in plans.iter().zip(&mut bands) {
+            if plan.fits(piece.bandwidth) {
+                values.extend(plan.frames(views)?);
+            }
+        }
+        Ok(())
+    })?;
+    let bands = bands.into_iter().zip(&plans);
+    Ok(bands
+        .map(|(values, plan)| from_rows(values, plan.dimensions))
+        .collect())
 }
 
 impl Model {

@@ -6,7 +6,10 @@ use sonoid_dsp::{
     select_frames,
 };
 
-use crate::{Audio, Result, input};
+use crate::{
+    Audio, Result,
+    input::{self, Amount},
+};
 
 const PIECE_SECONDS: f32 = 3.0;
 /// An ending this short is too little to judge alone, and joins the piece before.
@@ -65,12 +68,20 @@ impl Analyzer {
         &self,
         audio: &Audio,
         mut sink: impl FnMut(Piece) -> Result<()>,
-    ) -> Result<()> {
-        let mut pieces = self.pieces()?;
-        input::read(audio, self.sample_rate(), |samples| {
+    ) -> Result<Amount> {
+        let (mut pieces, mut speech_seconds) = (self.pieces()?, 0.0);
+        let mut sink = |piece: Piece| {
+            speech_seconds += piece.speech_seconds;
+            sink(piece)
+        };
+        let seconds = input::read(audio, self.sample_rate(), |samples| {
             pieces.push(samples, &mut sink)
         })?;
-        pieces.tail()?.map_or(Ok(()), sink)
+        pieces.tail()?.map_or(Ok(()), sink)?;
+        Ok(Amount {
+            seconds,
+            speech_seconds,
+        })
     }
 
     fn piece(&self, energies: ArrayView2<'_, f32>) -> Result<Option<Piece>> {

@@ -58,9 +58,8 @@ pub struct BandRecipe {
     pub fallback_weight: f32,
 }
 
-/// The filters of the default mel settings that lie between 300 and 3400 Hz.
-const TELEPHONE: Range<usize> = 10..56;
-const ALL: Range<usize> = 0..80;
+/// The default filters whose centres lie between 300 and 3400 Hz.
+const TELEPHONE: Range<usize> = 9..57;
 
 impl Default for RobustRecipe {
     fn default() -> Self {
@@ -69,43 +68,48 @@ impl Default for RobustRecipe {
             floor: 1e-5,
             exponent: 0.1,
         };
-        // Filters, denoised, compression, cepstra, aligned, components, nuisance rank, weight.
+        #[rustfmt::skip]
         let bands = [
-            (ALL, true, log, [32, 24, 12], [16, 12], 128, 144, 0.55),
-            (ALL, true, log, [20, 20, 12], [20, 8], 128, 144, 0.6),
-            (ALL, true, root, [24, 20, 12], [14, 10], 128, 128, 0.5),
-            (40..80, false, log, [24, 16, 8], [14, 8], 128, 128, 0.7),
-            (0..20, true, log, [16, 12, 0], [16, 12], 128, 96, 0.5),
-            (0..12, false, log, [12, 12, 6], [12, 12], 64, 96, 0.4),
-            (TELEPHONE, false, log, [20, 16, 12], [12, 10], 128, 128, 0.2),
-            (TELEPHONE, false, log, [32, 16, 0], [24, 8], 128, 96, 0.2),
-            (10..33, false, log, [20, 12, 8], [14, 8], 64, 96, 0.13),
-            (33..56, false, log, [16, 14, 8], [10, 8], 64, 96, 0.13),
+            // filters, subtraction, compression, cepstra, aligned, components, rank, weights
+            (0..80,     2.0, log,  [28, 18, 8], [16, 12], 256, 96, [0.55, 0.55]),
+            (0..80,     2.0, log,  [20, 18, 8], [20,  8], 256, 96, [0.7,  0.7 ]),
+            (33..80,    2.0, root, [22, 12, 6], [16,  8], 256, 80, [0.75, 0.75]),
+            // Up to 5.3 kHz, so that audio once sampled at 11 kHz keeps a wide band.
+            (0..68,     2.0, root, [24, 16, 8], [14, 10], 128, 96, [0.55, 1.6 ]),
+            // Up to 600 Hz, where the filters resolve the harmonics of the pitch.
+            (0..18,     0.0, log,  [16, 10, 4], [16,  6], 256, 64, [0.85, 0.8 ]),
+            (TELEPHONE, 0.0, log,  [24, 16, 8], [18, 12], 128, 72, [0.0,  0.6 ]),
+            (TELEPHONE, 0.0, root, [20, 12, 4], [16,  8], 128, 64, [0.0,  0.65]),
+            (9..25,     0.0, log,  [16,  8, 0], [16,  4], 128, 48, [0.0,  0.55]),
+            (30..57,    0.0, log,  [16, 10, 0], [12,  8], 128, 48, [0.0,  0.8 ]),
         ];
         let bands = bands.map(|row| BandRecipe {
-            level_filters: if row.0.end <= TELEPHONE.end {
-                TELEPHONE
-            } else {
-                ALL
+            level_filters: match row.0.end {
+                end if end > TELEPHONE.end => 0..end,
+                _ => TELEPHONE,
             },
             filters: row.0,
-            noise_subtraction: if row.1 { 2.0 } else { 0.0 },
+            noise_subtraction: row.1,
             compression: row.2,
             cepstra: row.3,
             aligned: row.4,
             transform: None,
             components: row.5,
             nuisance_rank: row.6,
-            weight: row.7,
-            fallback_weight: row.7,
+            weight: row.7[0],
+            fallback_weight: row.7[1],
         });
         Self {
-            mel: MelSettings::default(),
+            mel: MelSettings {
+                frame_length: 640,
+                fft_size: 1024,
+                ..MelSettings::default()
+            },
             bands: bands.into(),
-            training_snrs_db: vec![40.0, 25.0, 15.0, 10.0, 5.0, 0.0],
-            enrollment_snrs_db: vec![30.0, 20.0, 10.0, 5.0, 5.0, 0.0, 0.0],
-            relevance: 64.0,
-            cohort_rank: 24,
+            training_snrs_db: vec![50.0, 30.0, 20.0, 12.0, 6.0, 0.0],
+            enrollment_snrs_db: vec![35.0, 20.0, 12.0, 8.0, 5.0, 2.0, 0.0],
+            relevance: 80.0,
+            cohort_rank: 28,
             seed: 0,
         }
     }

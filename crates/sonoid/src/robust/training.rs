@@ -23,6 +23,8 @@ const MIN_SPEAKERS: usize = 10;
 const MAX_SPEAKERS: usize = 500;
 const MAX_PIECES: usize = 2000;
 const FRAMES_PER_COMPONENT: usize = 1000;
+/// Errors still fall long after the likelihood has all but stopped rising.
+const EM_ITERATIONS: usize = 40;
 /// A speaker's own mean is all but trusted when it is taken out of their pieces.
 const SPEAKER_RELEVANCE: f32 = 4.0;
 /// Every third copy is enough for the cohort of probes.
@@ -141,7 +143,8 @@ fn read(analyzer: &Analyzer, corpus: &Corpus, progress: Progress<'_>) -> Result<
             analyzer.read(audio, |piece| {
                 keep(piece);
                 Ok(())
-            })
+            })?;
+            Ok(())
         })?;
         stage.advance()?;
         Ok(pieces)
@@ -227,6 +230,8 @@ impl BandTrainer<'_> {
         let training = Training {
             components,
             seed: self.seed,
+            max_iterations: EM_ITERATIONS,
+            tolerance: 0.0,
             ..Training::default()
         };
         let (aligner, _) = training.train(

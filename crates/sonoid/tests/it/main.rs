@@ -1,6 +1,26 @@
 //! Tests through the public API.
 
+#[cfg(all(feature = "files", feature = "pretrained", feature = "threads"))]
+mod accuracy;
+#[cfg(feature = "files")]
+#[cfg_attr(
+    not(all(feature = "pretrained", feature = "threads")),
+    allow(dead_code)
+)]
+mod common;
 mod evaluation;
+#[cfg(feature = "files")]
+mod files;
+#[cfg(feature = "files")]
+mod listener;
 mod papers;
 #[cfg(all(feature = "files", feature = "pretrained"))]
+mod robust;
+#[cfg(feature = "files")]
+mod speakers;
+#[cfg(feature = "files")]
+mod stored;
+#[cfg(all(feature = "files", feature = "pretrained"))]
 mod timeline;
+#[cfg(feature = "files")]
+mod training;

@@ -11,23 +11,9 @@ mod scoring;
 mod transforms;
 
 use sonoid::papers::{GmmUbm, GmmUbmRecipe, MultiSnr, MultiSnrRecipe};
-use sonoid::{Audio, Corpus, Gallery, Identification, Progress, Recognizer};
+use sonoid::{Gallery, Progress, Recognizer};
 
-const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples");
-const RATE: usize = 16_000;
-
-fn samples(name: &str) -> Vec<f32> {
-    let audio = Audio::open(format!("{SAMPLES}/{name}.flac")).unwrap();
-    audio.to_vec().unwrap().0
-}
-
-fn audio(samples: &[f32]) -> Audio {
-    Audio::new(samples, RATE as u32).unwrap()
-}
-
-fn corpus() -> Corpus {
-    Corpus::open(format!("{SAMPLES}/enroll")).unwrap()
-}
+use crate::common::{SECOND, assert_names_both, audio, corpus, identify, samples};
 
 fn subband() -> MultiSnr {
     MultiSnr::new(&MultiSnrRecipe::default()).unwrap()
@@ -44,19 +30,5 @@ fn small_ubm() -> GmmUbm {
 }
 
 fn enrolled<R: Recognizer>(recognizer: R) -> Gallery<R> {
-    let mut gallery = Gallery::new(recognizer);
-    gallery.enroll_all(&corpus(), Progress::SILENT).unwrap();
-    gallery
-}
-
-fn identify<R: Recognizer>(gallery: &Gallery<R>, samples: &[f32]) -> Identification {
-    gallery.identify(&audio(samples)).unwrap()
-}
-
-#[track_caller]
-fn assert_names_both<R: Recognizer>(gallery: &Gallery<R>) {
-    for name in ["john", "linda"] {
-        let result = identify(gallery, &samples(&format!("test/{name}")));
-        assert_eq!(result.decision().speaker(), Some(name));
-    }
+    crate::common::enrolled(Gallery::new(recognizer))
 }

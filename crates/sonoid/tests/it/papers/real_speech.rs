@@ -12,7 +12,7 @@ use sonoid::papers::{GmmUbm, GmmUbmRecipe, MultiSnr, MultiSnrRecipe, Rule};
 use sonoid::{Corpus, Progress, Recognizer};
 
 fn corpus() -> (PathBuf, Corpus) {
-    let root = PathBuf::from(std::env::var_os("SONOID_CORPUS").expect("SONOID_CORPUS is not set"));
+    let root = crate::common::real_corpus();
     let enrolled = Corpus::open(root.join("enroll")).unwrap();
     (root, enrolled)
 }

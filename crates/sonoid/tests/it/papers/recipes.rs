@@ -2,7 +2,7 @@ use approx::assert_abs_diff_eq;
 use serde::{Deserialize, Serialize};
 use sonoid::ndarray::{Array2, Axis};
 use sonoid::papers::{Cepstral, CepstralSettings, FrontEnd, MultiSnr, MultiSnrRecipe, Rule};
-use sonoid::{Result, Transform};
+use sonoid::{Corpus, Result, Transform};
 
 use super::*;
 
@@ -114,7 +114,7 @@ struct Scaled(f32, Vec<usize>);
 
 impl FrontEnd for Scaled {
     fn sample_rate(&self) -> u32 {
-        RATE as u32
+        crate::common::RATE
     }
 
     fn dimensions(&self) -> Vec<usize> {

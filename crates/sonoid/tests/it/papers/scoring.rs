@@ -2,7 +2,7 @@ use approx::assert_relative_eq;
 use sonoid::ndarray::{Array3, array};
 use sonoid::papers::{MultiSnr, MultiSnrRecipe, Rule, features};
 use sonoid::scoring::FrameNormalization;
-use sonoid::{Gallery, IdentifyOptions, Recognizer, ScoreRule};
+use sonoid::{Gallery, Identification, IdentifyOptions, Recognizer, ScoreRule};
 
 use super::*;
 
@@ -107,7 +107,7 @@ fn pieces_equal_whole_across_stretches_and_asking_changes_nothing() {
     let long: Vec<_> = samples("test/john")
         .into_iter()
         .cycle()
-        .take(45 * RATE)
+        .take(45 * SECOND)
         .collect();
     for rule in rules() {
         let scorer = || recognizer.scorer(&roster, Some(&rule)).unwrap();
@@ -131,7 +131,7 @@ fn silence_gain_and_offset_change_neither_the_speaker_nor_the_speech() {
         for name in ["john", "linda"] {
             let clip = samples(&format!("test/{name}"));
             let pad =
-                |clip: &[f32]| [&vec![0.0; 5 * RATE + 37], clip, &vec![0.0; 5 * RATE]].concat();
+                |clip: &[f32]| [&vec![0.0; 5 * SECOND + 37], clip, &vec![0.0; 5 * SECOND]].concat();
             let quiet: Vec<_> = clip.iter().map(|x| x * 0.03).collect();
             let offset: Vec<_> = clip.iter().map(|x| x + 0.2).collect();
             let margin =

@@ -1,0 +1,46 @@
+//! Gallery files of every format version, which all later releases must read and score alike.
+
+use std::{collections::BTreeMap, fs, path::PathBuf};
+
+use sonoid::{Audio, Gallery};
+
+use crate::common::*;
+
+pub(crate) const RECOGNIZERS: [&str; 3] = ["robust", "multi-snr", "gmm-ubm"];
+
+pub(crate) fn stored_file(name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests/galleries/v1", name]
+        .iter()
+        .collect()
+}
+
+/// A small gallery of john and linda.
+pub(crate) fn stored(recognizer: &str) -> Gallery {
+    Gallery::load(stored_file(&format!("{recognizer}.sonoid"))).unwrap()
+}
+
+#[test]
+fn version_1_gives_its_recorded_scores() {
+    let recorded = fs::read(stored_file("scores.json")).unwrap();
+    let recorded: BTreeMap<String, BTreeMap<String, f32>> =
+        serde_json::from_slice(&recorded).unwrap();
+    let clip = Audio::open(stored_file("clip.flac")).unwrap();
+    for recognizer in RECOGNIZERS {
+        let result = stored(recognizer).identify(&clip).unwrap();
+        assert_eq!(result.ranking().len(), 2);
+        for (name, &expected) in &recorded[recognizer] {
+            approx::assert_abs_diff_eq!(score(&result, name), expected, epsilon = 0.02);
+        }
+    }
+}
+
+#[test]
+fn version_1_takes_more_audio() {
+    for recognizer in RECOGNIZERS {
+        let mut gallery = stored(recognizer);
+        gallery
+            .enroll("john", &audio(&samples("test/john")))
+            .unwrap();
+        assert_names_both(&gallery);
+    }
+}
