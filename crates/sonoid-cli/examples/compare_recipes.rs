@@ -23,6 +23,7 @@ fn main() -> Result<()> {
     for file in env::args_os().skip(1).map(PathBuf::from) {
         let name = || file.display().to_string();
         let text = fs::read_to_string(&file).with_context(name)?;
+        ensure!(!text.trim().is_empty(), "{}: the file is empty", name());
         let points = serde_json::Deserializer::from_str(&text).into_iter();
         let points = points.collect::<Result<_, _>>().with_context(name)?;
         let stem = file.file_stem().unwrap_or_default();

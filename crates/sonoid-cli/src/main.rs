@@ -15,6 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use sonoid::audio;
 
 use crate::args::Cli;
 
@@ -28,7 +29,7 @@ enum Status {
 
 fn main() -> ExitCode {
     let status = run(Cli::parse()).unwrap_or_else(|error| {
-        output::error(format_args!("{error:#}{}", advice(&error)));
+        output::error(explain(&error));
         Status::Failure
     });
     ExitCode::from(status as u8)
@@ -42,12 +43,17 @@ fn run(cli: Cli) -> Result<Status> {
     commands::run(cli.command, cli.json)
 }
 
-/// The library's errors know nothing of commands and flags.
-fn advice(error: &anyhow::Error) -> &'static str {
-    match error.downcast_ref() {
+/// An error with its causes, and with the advice that the library cannot give.
+fn explain(error: &anyhow::Error) -> String {
+    let advice = match error.downcast_ref() {
         Some(sonoid::Error::NeedsTraining) => " with `sonoid train`",
         Some(sonoid::Error::EmptyGallery) => "; add some with `sonoid enroll`",
         Some(sonoid::Error::TooManySpeakers { .. }) => "; --max-speakers raises it",
+        Some(sonoid::Error::Audio(audio::Error::Recording {
+            cause: audio::Cause::OverLimit { .. },
+            ..
+        })) => "; --help lists the flags that raise limits",
         _ => "",
-    }
+    };
+    format!("{error:#}{advice}")
 }

@@ -21,7 +21,9 @@ pub(crate) fn watch<T>(job: impl FnOnce(Progress<'_>) -> T) -> T {
 
 /// A bar that clears itself when dropped. A total of `usize::MAX` means that it is not known.
 pub(crate) fn bar(stage: &'static str, total: usize) -> ProgressBar {
-    let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+    let bar = ProgressBar::no_length()
+        .with_message(stage)
+        .with_finish(ProgressFinish::AndClear);
     begin(&bar, stage, total);
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(200));
@@ -37,6 +39,6 @@ fn begin(bar: &ProgressBar, stage: &'static str, total: usize) {
     if let Ok(style) = ProgressStyle::with_template(template) {
         bar.set_style(style);
     }
-    bar.set_length(total as u64);
     bar.set_message(stage);
+    bar.set_length(total as u64);
 }

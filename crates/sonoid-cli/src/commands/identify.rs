@@ -135,7 +135,7 @@ fn table<'a>(files: impl Iterator<Item = &'a Path>, gallery: &Gallery, is_open_s
 
 /// Prints a row of the table, or JSON if there is none.
 fn print(file: &Path, result: &Result<Answer>, table: Option<&Table>) -> Result<()> {
-    let error = result.as_ref().err().map(|error| format!("{error:#}"));
+    let error = result.as_ref().err().map(crate::explain);
     error.iter().for_each(output::error);
     let answer = result.as_ref().ok();
     let Some(table) = table else {

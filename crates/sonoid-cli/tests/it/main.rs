@@ -5,6 +5,7 @@ mod evaluate;
 #[cfg(unix)]
 mod names;
 mod real_speech;
+mod recipes;
 #[cfg(unix)]
 mod storage;
 mod support;

@@ -176,6 +176,7 @@ fn conversation<'a>(
 
 #[test]
 #[ignore = "needs SONOID_CORPUS"]
+#[allow(clippy::print_stdout)]
 fn real_conversations_get_the_right_labels() {
     const CROWD: &str = "10 dB, with all 50 in the gallery";
     let root = real_corpus();
