@@ -30,7 +30,7 @@ impl<'a> Mixer<'a> {
         let noises = parallel::try_map(&noises[..noises.len().min(clips)], |noise| {
             let (samples, sample_rate) = noise.to_vec()?;
             if samples.iter().all(|&sample| sample == 0.0) {
-                let silent = format_args!("silent ({})", noise.name());
+                let silent = format!("silent ({})", noise.name());
                 return Err(Error::setting("a noise", silent, "audible"));
             }
             Ok((samples, sample_rate))
