@@ -124,7 +124,7 @@ fn table<'a>(files: impl Iterator<Item = &'a Path>, gallery: &Gallery, is_open_s
         Left("CLOSEST"),
         Right("SCORE"),
     ]);
-    files.for_each(|file| table.make_room(&[&shown(file), NO_SPEECH]));
+    files.for_each(|file| table.make_room(&[shown(file).as_str(), NO_SPEECH]));
     let suffix = if is_open_set { "" } else { CLOSED_SET };
     for speaker in gallery.speakers() {
         let name = shown(speaker.name());

@@ -111,7 +111,7 @@ impl Heard {
     }
 
     fn into_probes(self, bands: &[Band]) -> Vec<Probe> {
-        let probe = |(index, (sums, band)): (usize, (Option<(Array1<f32>, f64)>, &Band))| {
+        let probe = |index, sums: Option<(Array1<f32>, f64)>, band: &Band| {
             let (sum, seconds) =
                 sums.filter(|sums| has_band(sums.1 as f32, self.seconds as f32))?;
             let centred = sum * seconds.recip() as f32 - &band.variation.probe_mean;
@@ -132,7 +132,7 @@ impl Heard {
             .into_iter()
             .zip(bands)
             .enumerate()
-            .filter_map(probe)
+            .filter_map(|(index, (sums, band))| probe(index, sums, band))
             .collect()
     }
 }

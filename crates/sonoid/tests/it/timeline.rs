@@ -1,5 +1,7 @@
 //! `Gallery::timeline`, on the synthetic conversation and on conversations of real speech.
 
+#![allow(clippy::print_stdout, reason = "the shares are worth reading")]
+
 use std::ops::{ControlFlow, Range};
 
 use rand::{Rng, RngExt, SeedableRng, seq::SliceRandom};
