@@ -152,9 +152,9 @@ pub(crate) struct Verify {
     pub(crate) name: String,
     /// An audio file, or - for standard input
     pub(crate) file: PathBuf,
-    /// The share of false claims that may be accepted, such as 0.001
-    #[arg(long, value_name = "RATE")]
-    pub(crate) false_accept: Option<f64>,
+    /// The share of false claims that may be accepted
+    #[arg(long, value_name = "RATE", default_value_t = sonoid::IdentifyOptions::DEFAULT_FALSE_ACCEPT)]
+    pub(crate) false_accept: f64,
     #[command(flatten)]
     pub(crate) reading: Reading,
 }

@@ -75,7 +75,9 @@ impl<'a> Record<'a> {
         name: impl Into<String>,
         array: &ArrayRef<T, D>,
     ) -> Self {
-        let bytes = array.iter().flat_map(bytemuck::bytes_of).copied().collect();
+        let rows = array.as_standard_layout();
+        let values = rows.as_slice().expect("the layout is standard");
+        let bytes = Cow::Owned(bytemuck::cast_slice(values).to_vec());
         self.insert::<T>(name.into(), array.shape(), bytes);
         self
     }

@@ -25,10 +25,7 @@ struct Line<'a> {
 pub(super) fn run(args: &Verify, json: bool) -> Result<Status> {
     let gallery = Gallery::load(&args.gallery)?;
     let audio = args.reading.speech(&args.file)?;
-    let result = match args.false_accept {
-        Some(rate) => gallery.verify_with(&args.name, &audio, rate),
-        None => gallery.verify(&args.name, &audio),
-    }?;
+    let result = gallery.verify_with(&args.name, &audio, args.false_accept)?;
     let line = Line {
         file: FileName::new(&args.file),
         speaker: &args.name,

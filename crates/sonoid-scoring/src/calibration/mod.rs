@@ -42,6 +42,14 @@
 //! θ = Q⁻¹(p)²/2 holds a false-accept rate *p* however easy or hard the audio is. Real scores are
 //! not quite normal, so fitting adds the least margin with which that rule holds for its trials in
 //! every kind of condition.
+//!
+//! # The allowance
+//!
+//! A stranger at the enrolment's own microphone, in its room or its noise, sounds more like the
+//! speaker than any trial of the fit did. One comparison cannot tell that from a likeness of
+//! voice. But a shared setting lifts the scores of *all* who were enrolled in it, so the threshold
+//! is raised by how far the other speakers' scores lie above the usual. With few or no others, a
+//! shared setting is presumed.
 
 mod regression;
 mod stored;
@@ -53,8 +61,22 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, metrics::probit};
 
 const TERMS: usize = 7;
+/// Past this much speech, false accepts come from voices that really are alike. More audio does
+/// not cure those, and a fit sees too few of them, so it must not add confidence.
+const AMPLE_SECONDS: f32 = 3.0;
 /// Bounds the slope, so that no stored weights can make a score overflow.
 const MAX_LOG_SLOPE: f64 = 20.0;
+
+// How far a shared setting lifts strangers' scores, in deviations of the non-targets.
+/// What is assumed until other speakers' scores show it, and how many speakers that is worth.
+const PRESUMED_LIFT: f64 = 1.1;
+const PRESUMED_SPEAKERS: f64 = 1.5;
+/// A recording's scores are often this high by chance, which the threshold covers already.
+const USUAL_LIFT: f64 = 0.25;
+/// Past this, another speaker's score tells of the same voice and not of the setting.
+const MAX_LIFT: f64 = 3.5;
+/// Scores spread as they rise, so their tail moves further than their mean.
+const TAIL_FACTOR: f64 = 2.3;
 
 /// What is known about a comparison besides its score.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,10 +97,11 @@ impl Conditions {
         let shortness = |seconds: f32, half| half / (f64::from(seconds.max(0.0)) + half);
         let noisiness = 1.0 / (1.0 + (f64::from(self.snr_db.max(-20.0)) / 8.0).exp());
         let narrowness = 1.0 - f64::from(self.bandwidth.min(1.0)).max(0.0);
+        let speech_seconds = self.speech_seconds.clamp(0.0, AMPLE_SECONDS);
         [
             1.0,
-            shortness(self.speech_seconds, 1.0),
-            shortness(self.speech_seconds, 6.0),
+            shortness(speech_seconds, 1.0),
+            shortness(speech_seconds, 6.0),
             shortness(self.enrolled_seconds, 6.0),
             noisiness,
             narrowness,
@@ -117,8 +140,12 @@ pub struct Calibration {
     log_slope: [f64; TERMS],
     #[serde(deserialize_with = "stored::weights")]
     even_score: [f64; TERMS],
-    #[serde(deserialize_with = "stored::margin")]
+    #[serde(deserialize_with = "stored::size")]
     margin: f64,
+    #[serde(deserialize_with = "stored::number")]
+    non_target_mean: f64,
+    #[serde(deserialize_with = "stored::size")]
+    non_target_deviation: f64,
 }
 
 impl Calibration {
@@ -145,6 +172,25 @@ impl Calibration {
     pub fn threshold(&self, false_accept: f64, speakers: usize) -> f32 {
         let each = false_accept.max(0.0) / speakers.max(1) as f64;
         (normal_threshold(each) + self.margin) as f32
+    }
+
+    /// What to add to the [`threshold`](Self::threshold) for one recording, in case it shares its
+    /// room, noise or microphone with the enrolments.
+    ///
+    /// `conditions` are those of the best speaker, and `others` are the raw scores of the rest.
+    pub fn allowance(&self, conditions: &Conditions, others: impl IntoIterator<Item = f32>) -> f32 {
+        let deviation = self.non_target_deviation;
+        let (mut lift, mut count) = (
+            PRESUMED_LIFT * deviation * PRESUMED_SPEAKERS,
+            PRESUMED_SPEAKERS,
+        );
+        for score in others {
+            lift += (f64::from(score) - self.non_target_mean).min(MAX_LIFT * deviation);
+            count += 1.0;
+        }
+        let (slope, _) = self.line(&conditions.terms());
+        (slope * TAIL_FACTOR * (lift / count - USUAL_LIFT * deviation).max(0.0))
+            .min(f32::MAX.into()) as f32
     }
 
     fn line(&self, terms: &[f64; TERMS]) -> (f64, f64) {

@@ -54,6 +54,10 @@ pub(super) fn fit(trials: &[Trial]) -> Result<Calibration, Error> {
     calibration.log_slope[0] -= spread.ln();
     calibration.even_score = calibration.even_score.map(|weight| weight * spread);
     calibration.even_score[0] += centre;
+    (
+        calibration.non_target_mean,
+        calibration.non_target_deviation,
+    ) = (centre, spread);
     Ok(calibration)
 }
 
@@ -62,6 +66,8 @@ fn calibration(weights: &DVector<f64>) -> Calibration {
         log_slope: std::array::from_fn(|term| weights[term]),
         even_score: std::array::from_fn(|term| weights[TERMS + term]),
         margin: 0.0,
+        non_target_mean: 0.0,
+        non_target_deviation: 1.0,
     }
 }
 

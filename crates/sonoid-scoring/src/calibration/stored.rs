@@ -14,8 +14,12 @@ pub(super) fn weights<'de, D: Deserializer<'de>>(source: D) -> Result<[f64; TERM
     Ok(weights)
 }
 
-pub(super) fn margin<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
-    check("margin", f64::deserialize(source)?, 0.0)
+pub(super) fn number<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
+    check("mean", f64::deserialize(source)?, -LARGEST)
+}
+
+pub(super) fn size<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
+    check("margin or deviation", f64::deserialize(source)?, 0.0)
 }
 
 fn check<E: Error>(name: &str, value: f64, least: f64) -> Result<f64, E> {
@@ -36,7 +40,9 @@ mod tests {
 
     fn load(slope: f64, even: f64, margin: f64) -> serde_json::Result<Calibration> {
         let (slope, even) = ([slope; TERMS], [even; TERMS]);
-        serde_json::from_value(json!({ "log_slope": slope, "even_score": even, "margin": margin }))
+        serde_json::from_value(
+            json!({ "log_slope": slope, "even_score": even, "margin": margin, "non_target_mean": -LARGEST, "non_target_deviation": LARGEST }),
+        )
     }
 
     #[test]
@@ -56,6 +62,7 @@ mod tests {
             let extreme = load(slope, LARGEST, LARGEST).unwrap();
             assert!(extreme.log_likelihood_ratio(1.0, &conditions).is_finite());
             assert!(extreme.threshold(1e-9, 100_000).is_finite());
+            assert!(extreme.allowance(&conditions, [f32::MAX]).is_finite());
         }
     }
 }

@@ -108,3 +108,19 @@ fn trials_that_teach_nothing_are_refused() {
         assert!(Calibration::fit(&trials).is_err());
     }
 }
+
+#[test]
+fn the_allowance_follows_the_other_speakers_scores() {
+    // A slope of e⁰ = 1, and non-targets at 10 ± 2.
+    let zeros = [0.0; 7];
+    let calibration: Calibration = serde_json::from_value(serde_json::json!({
+        "log_slope": zeros, "even_score": zeros, "margin": 0.0,
+        "non_target_mean": 10.0, "non_target_deviation": 2.0,
+    }))
+    .unwrap();
+    let allowance = |others: &[f32]| calibration.allowance(&at(0.0), others.iter().copied());
+    assert_abs_diff_eq!(allowance(&[]), 2.3 * (2.2 - 0.5), epsilon = 1e-5);
+    assert_eq!(allowance(&[10.0; 50]), 0.0);
+    assert_abs_diff_eq!(allowance(&[14.0; 5000]), 2.3 * (4.0 - 0.5), epsilon = 0.01);
+    assert_eq!(allowance(&[1000.0]), allowance(&[17.0]));
+}

@@ -12,8 +12,8 @@ use std::{env, error::Error, path::Path};
 use sonoid::{Gallery, Progress, Result};
 use study::{
     Clips,
-    Condition::{Clean, Noise, Room, Telephone},
-    leaks,
+    Condition::{Clean, Noise, OneNoise, OneRoom, Room, Telephone},
+    SIZES, leaks,
 };
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -32,6 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     amounts(&empty, &enrolment, &tests, root)?;
     println!("\nStrangers, who had no part in the calibration");
     leak_table(&empty, &enrolment, &strangers, root)?;
+    settings(&empty, &enrolment, &tests, &strangers, root)?;
     for half in [0, 1] {
         println!("\nCalibrated anew on half {half} of the speakers, and checked on the other");
         held_out(&empty, &enrolment, &tests, &strangers, half, root)?;
@@ -56,8 +57,8 @@ fn conditions(gallery: &Gallery, tests: &[Clips; 2], root: &Path) -> Result<()> 
             cross.error(all),
             same_eer,
             cross_eer,
-            same.named_rightly(),
-            cross.named_rightly(),
+            same.named_rightly(all),
+            cross.named_rightly(all),
         ];
         row(&format!("{condition:?}"), &figures);
     }
@@ -95,15 +96,36 @@ fn amounts(empty: &Gallery, enrolment: &Clips, tests: &[Clips; 2], root: &Path) 
 }
 
 fn leak_table(empty: &Gallery, enrolment: &Clips, strangers: &Clips, root: &Path) -> Result<()> {
-    println!(
-        "| Condition | Clip | Enrolment | Named, 1 enrolled | 5 | all | False claims accepted |"
-    );
+    println!("| Condition | Clip | Enrolment | Named, 1 enrolled | 5 | all |");
     for leak in leaks(empty, enrolment, strangers, root)? {
         let label = format!(
             "{:?} | {} s | {} s",
             leak.condition, leak.seconds, leak.enrolled_seconds
         );
-        row(&label, &[&leak.named[..], &[leak.accepted]].concat());
+        row(&label, &leak.named);
+    }
+    Ok(())
+}
+
+fn settings(
+    empty: &Gallery,
+    enrolment: &Clips,
+    tests: &[Clips; 2],
+    strangers: &Clips,
+    root: &Path,
+) -> Result<()> {
+    println!("\nEnrolment and test in one setting, with 1, 5 and 50 enrolled");
+    println!("| Setting | Strangers named | | | Named rightly, same | | | cross | | |");
+    for setting in [Clean, Telephone, OneRoom, OneNoise] {
+        let gallery = enrolment.under(setting, root)?.enroll_in(empty)?;
+        let answers = |clips: &Clips| clips.under(setting, root)?.identify(&gallery);
+        let strangers = answers(strangers)?;
+        let mut figures = SIZES.map(|size| strangers.strangers_named(size)).to_vec();
+        for test in tests {
+            let answers = answers(test)?;
+            figures.extend(SIZES.map(|size| answers.named_rightly(size)));
+        }
+        row(&format!("{setting:?}"), &figures);
     }
     Ok(())
 }
@@ -140,11 +162,15 @@ fn held_out(
         root,
     )?;
     let leaks = leaks(&gallery, &others, strangers, root)?;
-    let named = leaks.iter().flat_map(|leak| leak.named).fold(0.0, f64::max);
-    let accepted = leaks.iter().map(|leak| leak.accepted).fold(0.0, f64::max);
+    let most = |size: usize| {
+        leaks
+            .iter()
+            .map(|leak| leak.named[size])
+            .fold(0.0, f64::max)
+    };
     row(
-        "Most strangers named, and most false claims accepted",
-        &[named, accepted],
+        "Most strangers named, with 1, 5 and 25 enrolled",
+        &[0, 1, 2].map(most),
     );
     Ok(())
 }

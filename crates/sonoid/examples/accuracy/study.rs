@@ -11,8 +11,10 @@ use sonoid::{
 };
 
 const RATE: u32 = 16_000;
+/// The galleries that strangers are tried on. The last is all who are enrolled.
+pub(crate) const SIZES: [usize; 3] = [1, 5, 50];
 /// Random galleries that a figure for fewer than all speakers is averaged over.
-const DRAWS: usize = 40;
+const DRAWS: usize = 200;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Condition {
@@ -22,6 +24,10 @@ pub(crate) enum Condition {
     Telephone,
     /// 0.6 s of reverberation, as loud as the direct sound.
     Room,
+    /// One room of 0.4 s and one microphone for every clip.
+    OneRoom,
+    /// The last of the noises at 10 dB for every clip.
+    OneNoise,
 }
 
 /// Each clip's speaker and samples.
@@ -59,11 +65,25 @@ impl Clips {
             .collect::<Result<_>>()?;
         let change = |(index, (name, clip)): (usize, &(String, Vec<f32>))| {
             let rng = &mut Xoshiro256PlusPlus::seed_from_u64(index as u64);
+            let noisy = |noise: usize, snr_db, rng: &mut _| {
+                augment::mix(
+                    clip,
+                    &augment::excerpt(&noises[noise], clip.len(), rng)?,
+                    snr_db,
+                )
+            };
             let changed = match condition {
                 Condition::Clean => clip.clone(),
-                Condition::Noise(snr_db) => {
-                    let noise = augment::excerpt(&noises[index % noises.len()], clip.len(), rng)?;
-                    augment::mix(clip, &noise, snr_db)?
+                Condition::Noise(snr_db) => noisy(index % noises.len(), snr_db, rng)?,
+                Condition::OneNoise => noisy(noises.len() - 1, 10.0, rng)?,
+                Condition::OneRoom => {
+                    let same = &mut Xoshiro256PlusPlus::seed_from_u64(3);
+                    augment::microphone(
+                        &augment::room(clip, RATE, 0.4, 6.0, same)?,
+                        RATE,
+                        3.0,
+                        same,
+                    )?
                 }
                 Condition::Telephone => augment::telephone(clip, RATE)?,
                 Condition::Room => augment::room(clip, RATE, 0.6, 0.0, rng)?,
@@ -104,16 +124,13 @@ impl Clips {
             .collect();
         Ok(Answers {
             clips: self.0.par_iter().map(answer).collect::<Result<_>>()?,
-            gallery: gallery.clone(),
             names,
         })
     }
 }
 
-/// No speaker's score depends on the others, so a smaller gallery is a part of each ranking.
 pub(crate) struct Answers {
     clips: Vec<(String, Identification)>,
-    gallery: Gallery,
     names: Vec<String>,
 }
 
@@ -122,77 +139,47 @@ fn percent(outcomes: impl Iterator<Item = bool>) -> f64 {
     100.0 * f64::from(hits) / f64::from(all)
 }
 
-fn silence() -> Result<Audio> {
-    Ok(Audio::new([0.0], RATE)?)
-}
-
 impl Answers {
-    /// For each random gallery of `size` and each clip: its speaker, whether they are in that
-    /// gallery, and who of it scores best, with the score.
-    fn draws(&self, size: usize) -> Vec<(&str, bool, Option<(&str, f32)>)> {
+    /// The share of answers that `counts`, over random galleries of `size` speakers and the clips
+    /// of those who are in them, or of those who are not.
+    fn share(
+        &self,
+        size: usize,
+        of_enrolled: bool,
+        counts: impl Fn(&str, &Identification) -> bool,
+    ) -> f64 {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
         let mut outcomes = Vec::new();
         for _ in 0..if size < self.names.len() { DRAWS } else { 1 } {
             let drawn: Vec<&str> = self.names.sample(rng, size).map(String::as_str).collect();
             for (speaker, result) in &self.clips {
-                let best = result
-                    .ranking()
-                    .iter()
-                    .find(|who| drawn.contains(&who.speaker()));
-                let best = best.map(|who| (who.speaker(), who.score()));
-                outcomes.push((speaker.as_str(), drawn.contains(&speaker.as_str()), best));
+                if drawn.contains(&speaker.as_str()) == of_enrolled {
+                    outcomes.extend(result.among(&drawn).map(|result| counts(speaker, &result)));
+                }
             }
         }
-        outcomes
+        percent(outcomes.into_iter())
     }
 
-    /// The share of enrolled speakers' clips whose speaker does not rank first among `size`.
     pub(crate) fn error(&self, size: usize) -> f64 {
-        let own = self
-            .draws(size)
-            .into_iter()
-            .filter(|&(_, is_enrolled, _)| is_enrolled);
-        percent(own.map(|(speaker, _, best)| best.is_none_or(|(name, _)| name != speaker)))
+        self.share(size, true, |speaker, result| {
+            result
+                .ranking()
+                .first()
+                .is_none_or(|best| best.speaker() != speaker)
+        })
     }
 
-    pub(crate) fn named_rightly(&self) -> f64 {
-        percent(
-            self.clips
-                .iter()
-                .map(|(speaker, result)| result.decision().speaker() == Some(speaker)),
-        )
+    pub(crate) fn named_rightly(&self, size: usize) -> f64 {
+        self.share(size, true, |speaker, result| {
+            result.decision().speaker() == Some(speaker)
+        })
     }
 
-    /// The share of clips by speakers outside a gallery of `size` that are given a name.
-    pub(crate) fn strangers_named(&self, size: usize) -> Result<f64> {
-        let mut smaller = self.gallery.clone();
-        self.names[size..]
-            .iter()
-            .try_for_each(|name| smaller.remove(name))?;
-        let threshold = smaller
-            .identify(&silence()?)?
-            .threshold()
-            .unwrap_or(f32::MIN);
-        let strangers = self
-            .draws(size)
-            .into_iter()
-            .filter(|&(_, is_enrolled, _)| !is_enrolled);
-        Ok(percent(strangers.map(|(.., best)| {
-            best.is_some_and(|(_, score)| score >= threshold)
-        })))
-    }
-
-    /// The share of all false claims that `verify` accepts.
-    pub(crate) fn false_claims_accepted(&self) -> Result<f64> {
-        let threshold = self
-            .gallery
-            .verify(&self.names[0], &silence()?)?
-            .threshold();
-        Ok(percent(
-            self.scores(false)
-                .into_iter()
-                .map(|score| score >= threshold),
-        ))
+    pub(crate) fn strangers_named(&self, size: usize) -> f64 {
+        self.share(size, false, |_, result| {
+            result.decision().speaker().is_some()
+        })
     }
 
     pub(crate) fn equal_error_rate(&self) -> Result<f64> {
@@ -218,9 +205,8 @@ pub(crate) struct Leak {
     pub(crate) enrolled_seconds: usize,
     pub(crate) condition: Condition,
     pub(crate) seconds: usize,
-    /// With one, five and all speakers enrolled.
+    /// With one, five and all speakers enrolled. The first is also what `verify` accepts.
     pub(crate) named: [f64; 3],
-    pub(crate) accepted: f64,
 }
 
 pub(crate) fn leaks(
@@ -241,13 +227,11 @@ pub(crate) fn leaks(
             let clips = strangers.recut(seconds, 8).under(condition, root)?;
             for (enrolled_seconds, gallery) in &galleries {
                 let answers = clips.identify(gallery)?;
-                let named = |size| answers.strangers_named(size);
                 leaks.push(Leak {
                     enrolled_seconds: *enrolled_seconds,
                     condition,
                     seconds,
-                    named: [named(1)?, named(5)?, named(answers.names.len())?],
-                    accepted: answers.false_claims_accepted()?,
+                    named: SIZES.map(|size| answers.strangers_named(size)),
                 });
             }
         }

@@ -20,9 +20,9 @@ pub struct Evaluation {
     pub snr_db: Option<f32>,
     /// The enrolled speakers' clips whose speaker is not first in the ranking, or that have none.
     pub error: Rate,
-    /// The score that earns a name; `None` if the answers are closed-set.
+    /// The score that earned a name, as a mean over the clips; `None` if the answers are closed-set.
     pub threshold: Option<f32>,
-    /// What became of the clips at that threshold; `None` if the answers are closed-set.
+    /// What became of the clips; `None` if the answers are closed-set.
     pub open_set: Option<OpenSetRates>,
     /// `None` if one speaker is enrolled and there are no strangers.
     pub detection: Option<Detection>,
@@ -70,7 +70,7 @@ pub struct Confusion {
 #[derive(Default)]
 pub(super) struct Counts {
     pub(super) snr_db: Option<f32>,
-    threshold: Option<f32>,
+    thresholds: Vec<f32>,
     /// One in this many non-target scores is kept.
     stride: usize,
     targets: Vec<f32>,
@@ -96,7 +96,7 @@ impl Counts {
         let result = answer.identification;
         let ranking = result.ranking();
         let is_own = |candidate: &&Candidate| candidate.speaker() == answer.speaker;
-        self.threshold = result.threshold();
+        self.thresholds.extend(result.threshold());
 
         let others = ranking.iter().filter(|candidate| !is_own(candidate));
         let others = others
@@ -130,11 +130,12 @@ impl Counts {
         let wrong = confusions
             .iter()
             .filter(|cell| cell.ranked_first.as_ref() != Some(&cell.speaker));
-        let is_calibrated = self.threshold.is_some();
+        let threshold = ndarray::aview1(&self.thresholds).mean();
+        let is_calibrated = threshold.is_some();
         Ok(Evaluation {
             snr_db: self.snr_db,
             error: Rate::new(wrong.map(|cell| cell.clips).sum(), self.targets.len())?,
-            threshold: self.threshold,
+            threshold,
             open_set: is_calibrated.then(|| OpenSetRates::new(self.decisions)),
             detection: (!self.non_targets.is_empty())
                 .then(|| Detection::new(self.targets, self.non_targets, is_calibrated))

@@ -2,11 +2,16 @@
 
 use std::{fmt, sync::Arc};
 
+use sonoid_scoring::calibration::{Calibration, Conditions};
+
 /// An enrolled speaker and their score for a recording.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Candidate {
     pub(super) speaker: Arc<str>,
     pub(super) score: f32,
+    /// What the recogniser reported.
+    pub(super) raw_score: f32,
+    pub(super) conditions: Conditions,
 }
 
 impl Candidate {
@@ -61,12 +66,60 @@ impl fmt::Display for Decision<'_> {
 /// The answer to "who is this?".
 #[derive(Debug, Clone, PartialEq)]
 pub struct Identification {
-    pub(super) ranking: Vec<Candidate>,
-    pub(super) threshold: Option<f32>,
-    pub(super) speech_seconds: f32,
+    ranking: Vec<Candidate>,
+    standard: Option<Standard>,
+    threshold: Option<f32>,
+    speech_seconds: f32,
+}
+
+/// What an open-set answer is held to.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Standard {
+    pub(super) calibration: Calibration,
+    pub(super) false_accept: f64,
+}
+
+impl Standard {
+    /// The score that the first of a ranking must reach.
+    pub(super) fn threshold(&self, ranking: &[Candidate]) -> f32 {
+        let allowance = ranking.split_first().map_or(0.0, |(best, others)| {
+            let others = others.iter().map(|other| other.raw_score);
+            self.calibration.allowance(&best.conditions, others)
+        });
+        let threshold = self.calibration.threshold(self.false_accept, ranking.len());
+        (threshold + allowance).min(f32::MAX)
+    }
 }
 
 impl Identification {
+    pub(super) fn new(
+        mut ranking: Vec<Candidate>,
+        standard: Option<Standard>,
+        speech_seconds: f32,
+    ) -> Self {
+        ranking.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Self {
+            threshold: standard
+                .as_ref()
+                .map(|standard| standard.threshold(&ranking)),
+            ranking,
+            standard,
+            speech_seconds,
+        }
+    }
+
+    /// The answer of a gallery that holds only these speakers, such as those present at a
+    /// meeting; `None` if there was speech and none of them is enrolled.
+    pub fn among(&self, speakers: &[&str]) -> Option<Self> {
+        let chosen = self
+            .ranking
+            .iter()
+            .filter(|who| speakers.contains(&who.speaker()));
+        let chosen: Vec<_> = chosen.cloned().collect();
+        (self.ranking.is_empty() || !chosen.is_empty())
+            .then(|| Self::new(chosen, self.standard.clone(), self.speech_seconds))
+    }
+
     /// Who is speaking.
     pub fn decision(&self) -> Decision<'_> {
         match (self.ranking.first(), self.threshold) {
@@ -82,8 +135,11 @@ impl Identification {
         &self.ranking
     }
 
-    /// The score that earns a name; `None` in a closed-set answer. It follows from the
-    /// false-accept rate and the number enrolled, and is the same for every recording.
+    /// The score that earns a name; `None` in a closed-set answer.
+    ///
+    /// It follows from the false-accept rate and the number enrolled. It is higher if this recording
+    /// may share its room or microphone with the enrolments, which shows in high scores for
+    /// everybody; see [`calibration`](sonoid_scoring::calibration#the-allowance).
     pub fn threshold(&self) -> Option<f32> {
         self.threshold
     }

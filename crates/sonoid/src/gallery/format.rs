@@ -229,7 +229,11 @@ fn diagnose(bytes: &[u8], error: &SafeTensorError) -> GalleryFault {
     let body = &bytes[PREFIX..];
     let mut values = serde_json::Deserializer::from_slice(body).into_iter::<Metadata>();
     let is_cut_off = match values.next() {
-        Some(Ok(header)) => values.byte_offset().saturating_add(header.data_len()) > body.len(),
+        Some(Ok(header)) => {
+            // Spaces pad the header, so that the arrays are aligned.
+            let padded = values.byte_offset().next_multiple_of(PREFIX);
+            padded.saturating_add(header.data_len()) > body.len()
+        }
         Some(Err(error)) => error.is_eof(),
         None => true,
     };

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use sonoid_scoring::calibration::{Calibration, Conditions};
+use sonoid_scoring::calibration::Conditions;
 
-use super::{Candidate, Gallery, Identification, Verification};
+use super::{Candidate, Gallery, Identification, Verification, decision::Standard};
 use crate::{
     Audio, Comparison, Error, Evidence, Recognizer, Result, ScoreRule, Scorer,
     error::check_range,
@@ -28,8 +28,8 @@ impl IdentifyOptions {
 
     /// Sets the share of strangers' recordings that may be given a name, from 10⁻⁹ to 0.5.
     ///
-    /// It holds for the whole gallery, so the threshold rises with the number enrolled. It is a
-    /// ceiling, set by the hardest conditions of the calibration: most audio stays well below it.
+    /// It holds for the whole gallery, so the threshold rises with the number enrolled. It is meant
+    /// as a ceiling, but rates far below 10⁻⁴ for each speaker are beyond what a calibration can see.
     #[must_use]
     pub fn false_accept(mut self, rate: f64) -> Self {
         self.false_accept = rate;
@@ -79,7 +79,8 @@ impl<R: Recognizer> Gallery<R> {
         Ok(judge.identification(&self.hear(audio, judge.scorer()?)?))
     }
 
-    /// Accepts or rejects the claim that a recording is of the speaker `name`.
+    /// Accepts or rejects the claim that a recording is of the speaker `name`. The answer does not
+    /// depend on who else is enrolled.
     ///
     /// Replayed and cloned voices are not detected, so do not authenticate by this alone.
     ///
@@ -102,34 +103,66 @@ impl<R: Recognizer> Gallery<R> {
         audio: &Audio,
         false_accept: f64,
     ) -> Result<Verification> {
-        check_rate(false_accept)?;
-        let calibration = self.calibration.as_ref().ok_or_else(|| self.closed_set())?;
-        let voiceprint = self.voiceprints.get(name);
-        let voiceprint = voiceprint.ok_or_else(|| Error::NotEnrolled(name.into()))?;
+        let standard = self
+            .standard(false_accept)?
+            .ok_or_else(|| self.closed_set())?;
+        let claimed = self.voiceprints.get_key_value(name);
+        let claimed @ (_, voiceprint) = claimed.ok_or_else(|| Error::NotEnrolled(name.into()))?;
         let roster = self.recognizer.roster(&[voiceprint])?;
         let evidence = self.hear(audio, self.recognizer.scorer(&roster, None)?)?;
-        let enrolled_seconds = self.recognizer.speech_seconds(voiceprint);
-        let score = scored(&evidence).first().map(|comparison| {
-            let conditions = conditions(&evidence, comparison, enrolled_seconds);
-            calibration.log_likelihood_ratio(comparison.score, &conditions)
-        });
+        let alone = self.candidates([claimed], &evidence, Some(&standard));
         Ok(Verification {
-            score,
-            threshold: calibration.threshold(false_accept, 1),
+            score: alone.first().map(Candidate::score),
+            threshold: standard.threshold(&alone),
             speech_seconds: evidence.speech_seconds,
         })
     }
 
     /// Checks the options and readies the roster, once for any number of recordings.
     pub(crate) fn judge(&self, options: &IdentifyOptions) -> Result<Judge<'_, R>> {
-        check_rate(options.false_accept)?;
-        let calibration = self.calibration.as_ref().filter(|_| options.rule.is_none());
+        let standard = self.standard(options.false_accept)?;
         Ok(Judge {
             gallery: self,
             roster: self.roster()?,
-            calibration,
-            options: options.clone(),
+            standard: standard.filter(|_| options.rule.is_none()),
+            rule: options.rule.clone(),
         })
+    }
+
+    fn standard(&self, false_accept: f64) -> Result<Option<Standard>> {
+        check_range("the false-accept rate", false_accept, 1e-9..=0.5)?;
+        Ok(self.calibration.clone().map(|calibration| Standard {
+            calibration,
+            false_accept,
+        }))
+    }
+
+    /// Pairs speakers with the comparisons that were made with their voiceprints.
+    fn candidates<'a>(
+        &'a self,
+        speakers: impl IntoIterator<Item = (&'a Arc<str>, &'a Arc<R::Voiceprint>)>,
+        evidence: &Evidence,
+        standard: Option<&Standard>,
+    ) -> Vec<Candidate> {
+        let mut candidates = Vec::with_capacity(evidence.comparisons.len());
+        for ((name, voiceprint), comparison) in speakers.into_iter().zip(scored(evidence)) {
+            let enrolled_seconds = self.recognizer.speech_seconds(voiceprint);
+            let (raw_score, conditions) = (
+                comparison.score,
+                conditions(evidence, comparison, enrolled_seconds),
+            );
+            candidates.push(Candidate {
+                speaker: Arc::clone(name),
+                score: standard.map_or(raw_score, |standard| {
+                    standard
+                        .calibration
+                        .log_likelihood_ratio(raw_score, &conditions)
+                }),
+                raw_score,
+                conditions,
+            });
+        }
+        candidates
     }
 
     pub(super) fn closed_set(&self) -> Error {
@@ -164,14 +197,15 @@ impl<R: Recognizer> Gallery<R> {
 pub(crate) struct Judge<'a, R: Recognizer> {
     gallery: &'a Gallery<R>,
     roster: &'a R::Roster,
-    calibration: Option<&'a Calibration>,
-    options: IdentifyOptions,
+    standard: Option<Standard>,
+    rule: Option<Arc<dyn ScoreRule>>,
 }
 
 impl<'a, R: Recognizer> Judge<'a, R> {
     pub(crate) fn scorer(&self) -> Result<Box<dyn Scorer + 'a>> {
-        let rule = self.options.rule.as_deref();
-        self.gallery.recognizer.scorer(self.roster, rule)
+        self.gallery
+            .recognizer
+            .scorer(self.roster, self.rule.as_deref())
     }
 
     /// Identifies samples that are at the recogniser's rate already.
@@ -182,31 +216,11 @@ impl<'a, R: Recognizer> Judge<'a, R> {
     }
 
     pub(crate) fn identification(&self, evidence: &Evidence) -> Identification {
-        let Gallery {
-            recognizer,
-            voiceprints,
-            ..
-        } = self.gallery;
-        let speakers = voiceprints.iter().zip(scored(evidence));
-        let mut ranking: Vec<_> = speakers
-            .map(|((name, voiceprint), comparison)| Candidate {
-                speaker: Arc::clone(name),
-                score: self.calibration.map_or(comparison.score, |calibration| {
-                    let enrolled_seconds = recognizer.speech_seconds(voiceprint);
-                    let conditions = conditions(evidence, comparison, enrolled_seconds);
-                    calibration.log_likelihood_ratio(comparison.score, &conditions)
-                }),
-            })
-            .collect();
-        ranking.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let threshold = |calibration: &Calibration| {
-            calibration.threshold(self.options.false_accept, voiceprints.len())
-        };
-        Identification {
-            ranking,
-            threshold: self.calibration.map(threshold),
-            speech_seconds: evidence.speech_seconds,
-        }
+        let Self {
+            gallery, standard, ..
+        } = self;
+        let candidates = gallery.candidates(&gallery.voiceprints, evidence, standard.as_ref());
+        Identification::new(candidates, standard.clone(), evidence.speech_seconds)
     }
 }
 
@@ -230,8 +244,4 @@ pub(super) fn conditions(
         snr_db: evidence.snr_db,
         bandwidth: comparison.bandwidth,
     }
-}
-
-fn check_rate(false_accept: f64) -> Result<()> {
-    check_range("the false-accept rate", false_accept, 1e-9..=0.5)
 }

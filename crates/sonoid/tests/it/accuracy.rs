@@ -7,8 +7,8 @@ mod study;
 use sonoid::{Gallery, Result};
 use study::{
     Clips,
-    Condition::{Clean, Noise, Telephone},
-    leaks,
+    Condition::{Clean, Noise, OneNoise, OneRoom, Telephone},
+    SIZES, leaks,
 };
 
 use crate::common::real_corpus;
@@ -30,7 +30,7 @@ fn enrolled_speakers_are_ranked_first_and_named() -> Result<()> {
         {
             let answers = clips.under(condition, &root)?.identify(&gallery)?;
             errors.push(answers.error(50));
-            let named = answers.named_rightly();
+            let named = answers.named_rightly(50);
             assert!(named >= least, "{test}, {condition:?}: {named}");
         }
         let error = clips.under(Telephone, &root)?.identify(&gallery)?.error(50);
@@ -50,8 +50,25 @@ fn strangers_stay_out_in_every_condition() -> Result<()> {
     );
     for leak in leaks(&Gallery::pretrained()?, &enrolment, &strangers, &root)? {
         assert!(
-            leak.named.iter().all(|&named| named <= 5.0) && leak.accepted <= 1.0,
+            leak.named.iter().all(|&named| named <= 5.0) && leak.named[0] <= 1.0,
             "{leak:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs SONOID_CORPUS"]
+fn sharing_the_enrolments_room_or_noise_does_not_let_strangers_in() -> Result<()> {
+    let root = real_corpus();
+    for setting in [OneRoom, OneNoise] {
+        let clips = |name| Clips::open(&root.join(name))?.under(setting, &root);
+        let answers =
+            clips("strangers")?.identify(&clips("enroll")?.enroll_in(&Gallery::pretrained()?)?)?;
+        let named = SIZES.map(|size| answers.strangers_named(size));
+        assert!(
+            named.iter().all(|&named| named <= 5.0),
+            "{setting:?}: {named:?}"
         );
     }
     Ok(())

@@ -57,6 +57,8 @@ fn verify_accepts_only_the_true_claim_and_scores_as_identify_does() {
         let clip = samples(&format!("test/{voice}"));
         let verification = gallery.verify("linda", &audio(&clip)).unwrap();
         assert_eq!(verification.is_accepted(), voice == "linda");
+        let alone = identify(&gallery, &clip).among(&["linda"]).unwrap();
+        assert_eq!(Some(verification.threshold()), alone.threshold());
         assert_eq!(
             verification.score(),
             Some(score(&identify(&gallery, &clip), "linda"))
@@ -65,22 +67,47 @@ fn verify_accepts_only_the_true_claim_and_scores_as_identify_does() {
 }
 
 #[test]
-fn the_threshold_rises_with_strictness_and_with_the_number_enrolled() {
-    let (mut gallery, clip) = (pretrained_pair(), audio(&samples("test/john")));
+fn the_threshold_rises_with_strictness() {
+    let (gallery, clip) = (pretrained_pair(), audio(&samples("test/john")));
     let threshold = |gallery: &Gallery, rate| {
         let options = IdentifyOptions::default().false_accept(rate);
         Ok::<_, Error>(gallery.identify_with(&clip, &options)?.threshold().unwrap())
     };
-    let usual = threshold(&gallery, 0.01).unwrap();
-    assert!(threshold(&gallery, 0.001).unwrap() > usual);
+    assert!(threshold(&gallery, 0.001).unwrap() > threshold(&gallery, 0.01).unwrap());
     for rate in [0.0, 1.0, -0.1, f64::NAN] {
         assert!(matches!(
             threshold(&gallery, rate),
             Err(Error::InvalidSetting { .. })
         ));
     }
-    gallery.remove("linda").unwrap();
-    assert!(threshold(&gallery, 0.01).unwrap() < usual);
+}
+
+#[test]
+fn an_answer_among_some_speakers_is_that_of_a_gallery_of_those() {
+    let (mut gallery, clip) = (pretrained_pair(), samples("test/john"));
+    let both = identify(&gallery, &clip);
+    gallery.remove("john").unwrap();
+    assert_eq!(
+        both.among(&["linda", "nobody"]),
+        Some(identify(&gallery, &clip))
+    );
+    assert_eq!(both.among(&["nobody"]), None);
+}
+
+#[test]
+fn a_speaker_who_is_enrolled_twice_is_still_named() {
+    let mut gallery = pretrained_pair();
+    let corpus = corpus();
+    let johns = corpus.recordings().filter(|(name, _)| *name == "john");
+    gallery
+        .enroll_all(
+            &johns
+                .map(|(_, clip)| ("john again", clip.clone()))
+                .collect(),
+            Progress::SILENT,
+        )
+        .unwrap();
+    assert_names_both(&gallery);
 }
 
 #[test]
