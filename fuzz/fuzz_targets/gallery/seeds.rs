@@ -72,7 +72,6 @@ fn background() -> Corpus {
 
 fn robust() -> Recipe {
     let mut recipe = RobustRecipe {
-        training_snrs_db: vec![10.0],
         enrollment_snrs_db: vec![10.0],
         cohort_rank: 2,
         ..RobustRecipe::default()
@@ -81,6 +80,7 @@ fn robust() -> Recipe {
     for band in &mut recipe.bands {
         (band.cepstra, band.aligned) = ([4, 2, 1], [3, 1]);
         (band.components, band.nuisance_rank) = (3, 2);
+        band.training_snrs_db = vec![10.0];
     }
     Recipe::Robust(recipe)
 }

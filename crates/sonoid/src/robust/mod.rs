@@ -24,6 +24,7 @@
 
 mod augment;
 mod band;
+mod band_training;
 mod compact;
 mod features;
 mod pieces;

@@ -15,9 +15,7 @@ pub struct RobustRecipe {
     pub mel: MelSettings,
     /// From 1 to 64 views of those energies, each scored by itself.
     pub bands: Vec<BandRecipe>,
-    /// Each piece of background speech is used clean, and with noise at each of these.
-    pub training_snrs_db: Vec<f32>,
-    /// The same for each piece of enrolment speech.
+    /// Each piece of enrolment speech is used clean, and with noise at each of these.
     pub enrollment_snrs_db: Vec<f32>,
     /// The MAP relevance factor, in frames of all those copies together.
     pub relevance: f32,
@@ -47,6 +45,8 @@ pub struct BandRecipe {
     /// Applied to those frames. As many of its first outputs as `aligned` sums to then assign them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub transform: Option<Transform>,
+    /// Each piece of background speech is used clean, and with noise at each of these.
+    pub training_snrs_db: Vec<f32>,
     /// The Gaussians of the background model, from 1 to 4,096.
     pub components: usize,
     /// The axes of the nuisance subspace, from 1 to 1,024.
@@ -78,10 +78,10 @@ impl Default for RobustRecipe {
             (0..68,     2.0, root, [24, 16, 8], [14, 10], 128, 96, [0.55, 1.6 ]),
             // Up to 600 Hz, where the filters resolve the harmonics of the pitch.
             (0..18,     0.0, log,  [16, 10, 4], [16,  6], 256, 64, [0.85, 0.8 ]),
-            (TELEPHONE, 0.0, log,  [24, 16, 8], [18, 12], 128, 72, [0.0,  0.6 ]),
-            (TELEPHONE, 0.0, root, [20, 12, 4], [16,  8], 128, 64, [0.0,  0.65]),
-            (9..25,     0.0, log,  [16,  8, 0], [16,  4], 128, 48, [0.0,  0.55]),
-            (30..57,    0.0, log,  [16, 10, 0], [12,  8], 128, 48, [0.0,  0.8 ]),
+            (TELEPHONE, 0.0, log,  [24, 16, 8], [18, 12], 128, 48, [0.0,  0.55]),
+            (TELEPHONE, 0.0, root, [20, 12, 4], [16,  8], 128, 48, [0.0,  0.7 ]),
+            (9..25,     0.0, log,  [16,  8, 0], [16,  4], 160, 32, [0.0,  0.65]),
+            (30..57,    0.0, log,  [16, 10, 0], [12,  8], 160, 32, [0.0,  0.85]),
         ];
         let bands = bands.map(|row| BandRecipe {
             level_filters: match row.0.end {
@@ -94,6 +94,11 @@ impl Default for RobustRecipe {
             cepstra: row.3,
             aligned: row.4,
             transform: None,
+            // The fallback bands have little left to go by in heavy noise, and lose by learning it.
+            training_snrs_db: match row.7 {
+                [0.0, _] => vec![60.0, 40.0, 30.0, 22.0, 16.0, 10.0],
+                _ => vec![50.0, 30.0, 20.0, 12.0, 6.0, 0.0],
+            },
             components: row.5,
             nuisance_rank: row.6,
             weight: row.7[0],
@@ -106,7 +111,6 @@ impl Default for RobustRecipe {
                 ..MelSettings::default()
             },
             bands: bands.into(),
-            training_snrs_db: vec![50.0, 30.0, 20.0, 12.0, 6.0, 0.0],
             enrollment_snrs_db: vec![35.0, 20.0, 12.0, 8.0, 5.0, 2.0, 0.0],
             relevance: 80.0,
             cohort_rank: 28,
@@ -128,12 +132,7 @@ impl RobustRecipe {
             20..=500,
         )?;
         check_range("the number of bands", self.bands.len(), 1..=64)?;
-        for snrs_db in [&self.training_snrs_db, &self.enrollment_snrs_db] {
-            check_range("the number of SNRs", snrs_db.len(), 0..=32)?;
-            for &snr_db in snrs_db {
-                check_range("an SNR", snr_db, -20.0..=100.0)?;
-            }
-        }
+        check_snrs(&self.enrollment_snrs_db)?;
         check_range("relevance", self.relevance, 0.01..=1e6)?;
         let weights = self.bands.iter().map(|band| band.weight).sum();
         check_range("the sum of the bands' weights", weights, 1e-3..=1e6)?;
@@ -154,6 +153,7 @@ impl BandRecipe {
                 0..=range.end - 1,
             )?;
         }
+        check_snrs(&self.training_snrs_db)?;
         check_range("noise_subtraction", self.noise_subtraction, 0.0..=100.0)?;
         self.compression.check()?;
         let [cepstra, deltas, second_deltas] = self.cepstra;
@@ -167,4 +167,11 @@ impl BandRecipe {
         check_range("a band's weight", self.weight, 0.0..=1e3)?;
         check_range("fallback_weight", self.fallback_weight, 1e-3..=1e3)
     }
+}
+
+fn check_snrs(snrs_db: &[f32]) -> Result<()> {
+    check_range("the number of SNRs", snrs_db.len(), 0..=32)?;
+    snrs_db
+        .iter()
+        .try_for_each(|&snr_db| check_range("an SNR", snr_db, -20.0..=100.0))
 }

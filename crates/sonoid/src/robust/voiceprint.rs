@@ -20,7 +20,7 @@ const BATCH: usize = 16;
 /// Sums are kept in integers of this unit, so that their order cannot change a bit of them.
 const UNIT: f32 = 1.0 / 65_536.0;
 
-/// What a [`Robust`](super::Robust) recogniser keeps of a speaker: about 60 KB, and no audio.
+/// What a [`Robust`](super::Robust) recogniser keeps of a speaker: about 75 KB, and no audio.
 #[derive(Debug, Clone, PartialEq)]
 pub struct RobustVoiceprint {
     pub(super) speech_seconds: f32,

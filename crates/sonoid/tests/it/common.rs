@@ -76,13 +76,13 @@ pub(crate) fn small_robust_recipe() -> RobustRecipe {
         filters,
         cepstra: [16, 8, 0],
         aligned: [12, 4],
+        training_snrs_db: vec![20.0, 5.0],
         components: 16,
         nuisance_rank: 8,
         ..usual.bands[0].clone()
     };
     RobustRecipe {
         bands: vec![small(0..80), small(10..56)],
-        training_snrs_db: vec![20.0, 5.0],
         enrollment_snrs_db: vec![10.0],
         cohort_rank: 4,
         ..usual

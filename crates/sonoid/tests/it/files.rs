@@ -75,7 +75,10 @@ fn damaged_cut_off_foreign_and_newer_files_are_told_apart() {
             "{place}: {fault}"
         );
     }
-    for length in (40..bytes.len()).step_by(211).chain(bytes.len() - 9..bytes.len()) {
+    for length in (40..bytes.len())
+        .step_by(211)
+        .chain(bytes.len() - 9..bytes.len())
+    {
         assert_eq!(fault(&bytes[..length]), GalleryFault::CutOff { length });
     }
     assert!(matches!(
