@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sonoid_scoring::calibration::Conditions;
 
-use super::{Candidate, Gallery, Identification, Verification, decision::Standard};
+use super::{Candidate, Gallery, Identification, Speaker, Verification, decision::Standard};
 use crate::{
     Audio, Comparison, Error, Evidence, Recognizer, Result, ScoreRule, Scorer,
     error::check_range,
@@ -106,11 +106,12 @@ impl<R: Recognizer> Gallery<R> {
         let standard = self
             .standard(false_accept)?
             .ok_or_else(|| self.closed_set())?;
-        let claimed = self.voiceprints.get_key_value(name);
-        let claimed @ (_, voiceprint) = claimed.ok_or_else(|| Error::NotEnrolled(name.into()))?;
-        let roster = self.recognizer.roster(&[voiceprint])?;
+        let claimed = self
+            .speaker(name)
+            .ok_or_else(|| Error::NotEnrolled(name.into()))?;
+        let roster = self.recognizer.roster(&[&self.voiceprints[name]])?;
         let evidence = self.hear(audio, self.recognizer.scorer(&roster, None)?)?;
-        let alone = self.candidates([claimed], &evidence, Some(&standard));
+        let alone = candidates(&[claimed], &evidence, Some(&standard));
         Ok(Verification {
             score: alone.first().map(Candidate::score),
             threshold: standard.threshold(&alone),
@@ -122,8 +123,8 @@ impl<R: Recognizer> Gallery<R> {
     pub(crate) fn judge(&self, options: &IdentifyOptions) -> Result<Judge<'_, R>> {
         let standard = self.standard(options.false_accept)?;
         Ok(Judge {
-            gallery: self,
-            roster: self.roster()?,
+            recognizer: &self.recognizer,
+            lineup: self.lineup()?,
             standard: standard.filter(|_| options.rule.is_none()),
             rule: options.rule.clone(),
         })
@@ -137,34 +138,6 @@ impl<R: Recognizer> Gallery<R> {
         }))
     }
 
-    /// Pairs speakers with the comparisons that were made with their voiceprints.
-    fn candidates<'a>(
-        &'a self,
-        speakers: impl IntoIterator<Item = (&'a Arc<str>, &'a Arc<R::Voiceprint>)>,
-        evidence: &Evidence,
-        standard: Option<&Standard>,
-    ) -> Vec<Candidate> {
-        let mut candidates = Vec::with_capacity(evidence.comparisons.len());
-        for ((name, voiceprint), comparison) in speakers.into_iter().zip(scored(evidence)) {
-            let enrolled_seconds = self.recognizer.speech_seconds(voiceprint);
-            let (raw_score, conditions) = (
-                comparison.score,
-                conditions(evidence, comparison, enrolled_seconds),
-            );
-            candidates.push(Candidate {
-                speaker: Arc::clone(name),
-                score: standard.map_or(raw_score, |standard| {
-                    standard
-                        .calibration
-                        .log_likelihood_ratio(raw_score, &conditions)
-                }),
-                raw_score,
-                conditions,
-            });
-        }
-        candidates
-    }
-
     pub(super) fn closed_set(&self) -> Error {
         let missing = if self.recognizer.has_background() {
             "the gallery is not calibrated yet"
@@ -174,16 +147,19 @@ impl<R: Recognizer> Gallery<R> {
         Error::ClosedSet { missing }
     }
 
-    fn roster(&self) -> Result<&R::Roster> {
-        if let Some(roster) = self.roster.get() {
-            return Ok(roster);
+    fn lineup(&self) -> Result<&Lineup<R>> {
+        if let Some(lineup) = self.lineup.get() {
+            return Ok(lineup);
         }
         if self.voiceprints.is_empty() {
             return Err(Error::EmptyGallery);
         }
         let voiceprints: Vec<_> = self.voiceprints.values().map(Arc::as_ref).collect();
-        let roster = self.recognizer.roster(&voiceprints)?;
-        Ok(self.roster.get_or_init(|| Arc::new(roster)))
+        let lineup = Lineup {
+            roster: self.recognizer.roster(&voiceprints)?,
+            speakers: self.speakers().collect(),
+        };
+        Ok(self.lineup.get_or_init(|| Arc::new(lineup)))
     }
 
     fn hear(&self, audio: &Audio, mut scorer: Box<dyn Scorer + '_>) -> Result<Evidence> {
@@ -193,19 +169,24 @@ impl<R: Recognizer> Gallery<R> {
     }
 }
 
+/// Everybody who is enrolled, ready to be scored.
+pub(super) struct Lineup<R: Recognizer> {
+    roster: R::Roster,
+    speakers: Vec<Speaker>,
+}
+
 /// Turns samples into identifications under one set of options.
 pub(crate) struct Judge<'a, R: Recognizer> {
-    gallery: &'a Gallery<R>,
-    roster: &'a R::Roster,
+    recognizer: &'a R,
+    lineup: &'a Lineup<R>,
     standard: Option<Standard>,
     rule: Option<Arc<dyn ScoreRule>>,
 }
 
 impl<'a, R: Recognizer> Judge<'a, R> {
     pub(crate) fn scorer(&self) -> Result<Box<dyn Scorer + 'a>> {
-        self.gallery
-            .recognizer
-            .scorer(self.roster, self.rule.as_deref())
+        self.recognizer
+            .scorer(&self.lineup.roster, self.rule.as_deref())
     }
 
     /// Identifies samples that are at the recogniser's rate already.
@@ -216,12 +197,38 @@ impl<'a, R: Recognizer> Judge<'a, R> {
     }
 
     pub(crate) fn identification(&self, evidence: &Evidence) -> Identification {
-        let Self {
-            gallery, standard, ..
-        } = self;
-        let candidates = gallery.candidates(&gallery.voiceprints, evidence, standard.as_ref());
+        let standard = &self.standard;
+        let candidates = candidates(&self.lineup.speakers, evidence, standard.as_ref());
         Identification::new(candidates, standard.clone(), evidence.speech_seconds)
     }
+}
+
+/// Pairs speakers with the comparisons that were made with their voiceprints.
+fn candidates(
+    speakers: &[Speaker],
+    evidence: &Evidence,
+    standard: Option<&Standard>,
+) -> Vec<Candidate> {
+    let candidate = |(speaker, comparison): (&Speaker, &Comparison)| {
+        let raw_score = comparison.score;
+        let conditions = conditions(evidence, comparison, speaker.speech_seconds());
+        let calibrate = |standard: &Standard| {
+            standard
+                .calibration
+                .log_likelihood_ratio(raw_score, &conditions)
+        };
+        Candidate {
+            speaker: Arc::clone(&speaker.name),
+            score: standard.map_or(raw_score, calibrate),
+            raw_score,
+            conditions,
+        }
+    };
+    speakers
+        .iter()
+        .zip(scored(evidence))
+        .map(candidate)
+        .collect()
 }
 
 /// The comparisons, unless they rest on too little speech to count.

@@ -47,7 +47,7 @@ pub struct Gallery<R: Recognizer = Builtin> {
     /// Ordered by name, so that nothing depends on the order of enrolment.
     voiceprints: BTreeMap<Arc<str>, Arc<R::Voiceprint>>,
     /// Built for the first question after the speakers change.
-    roster: OnceLock<Arc<R::Roster>>,
+    lineup: OnceLock<Arc<identify::Lineup<R>>>,
     speaker_limit: usize,
     #[cfg(feature = "files")]
     versions: disk::Versions,
@@ -60,7 +60,7 @@ impl<R: Recognizer> Gallery<R> {
             recognizer: Arc::new(recognizer),
             calibration: None,
             voiceprints: BTreeMap::new(),
-            roster: OnceLock::new(),
+            lineup: OnceLock::new(),
             speaker_limit: speakers::DEFAULT_LIMIT,
             #[cfg(feature = "files")]
             versions: disk::Versions::default(),
@@ -85,7 +85,7 @@ impl<R: Recognizer> Clone for Gallery<R> {
             recognizer: Arc::clone(&self.recognizer),
             calibration: self.calibration.clone(),
             voiceprints: self.voiceprints.clone(),
-            roster: self.roster.clone(),
+            lineup: self.lineup.clone(),
             speaker_limit: self.speaker_limit,
             #[cfg(feature = "files")]
             versions: self.versions.clone(),

@@ -11,7 +11,7 @@ const MAX_NAME_BYTES: usize = 1024;
 /// An enrolled speaker.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Speaker {
-    name: Arc<str>,
+    pub(super) name: Arc<str>,
     speech_seconds: f32,
 }
 
@@ -134,12 +134,12 @@ impl<R: Recognizer> Gallery<R> {
         let name = Arc::from(name);
         let speaker = self.describe(&name, &voiceprint);
         self.voiceprints.insert(name, Arc::new(voiceprint));
-        self.roster.take();
+        self.lineup.take();
         speaker
     }
 
     fn take(&mut self, name: &str) -> Result<Arc<R::Voiceprint>> {
-        self.roster.take();
+        self.lineup.take();
         self.voiceprints
             .remove(name)
             .ok_or_else(|| Error::NotEnrolled(name.into()))

@@ -118,7 +118,7 @@ impl Variation {
         let left = rows.next().expect("the first row is the remainder");
         let remainder = left.to_floats().zip(&vector).map(|(d, v)| (d * v).powi(2));
         let remainder = REMAINDER_FACTOR * remainder.sum::<f32>();
-        let cohort = CohortScores::from_axes(0.0, rows.map(|axis| axis.dot(&raw)), remainder);
+        let cohort = CohortScores::from_axes(0.0, raw.dots(&Vec::from_iter(rows)), remainder);
         Ok(Compensated {
             vector,
             removed: removed.into_flat(),

@@ -1,5 +1,7 @@
 //! Long vectors in 16, 8 and 4 bits a value.
 
+use std::sync::Arc;
+
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, aview1};
 use sonoid_simd::dot_bytes;
 
@@ -11,7 +13,7 @@ pub(super) const MAX_SCALE: f32 = 1e4;
 /// Integers that stand for themselves times a scale.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Scaled<T> {
-    pub(super) values: Vec<T>,
+    pub(super) values: Arc<[T]>,
     pub(super) scale: f32,
 }
 
@@ -41,15 +43,22 @@ impl Scaled<i16> {
     pub(super) fn words(values: &[f32]) -> Self {
         Self::round(values, i16::MAX.into(), |bits| bits as i16)
     }
+
+    /// The dot product with each of some vectors of this length.
+    pub(super) fn dots<'a>(&self, rows: impl IntoIterator<Item = &'a Scaled<i8>>) -> Vec<f32> {
+        let (values, scales): (Vec<_>, Vec<_>) = rows
+            .into_iter()
+            .map(|row| (&row.values[..], row.scale))
+            .unzip();
+        let dots = dot_bytes(&values, &self.values).into_iter().zip(scales);
+        dots.map(|(dot, scale)| dot as f32 * scale * self.scale)
+            .collect()
+    }
 }
 
 impl Scaled<i8> {
     pub(super) fn bytes(values: &[f32]) -> Self {
         Self::round(values, i8::MAX.into(), |bits| bits as i8)
-    }
-
-    pub(super) fn dot(&self, other: &Scaled<i16>) -> f32 {
-        dot_bytes(&self.values, &other.values) as f32 * self.scale * other.scale
     }
 
     pub(super) fn to_floats(&self) -> impl Iterator<Item = f32> {
@@ -121,7 +130,7 @@ impl Packed {
                         (block[index], block[HALF + index]) = (value(code & 15), value(code >> 4));
                     }
                 }
-                values.truncate(self.columns);
+                let values = values[..self.columns].into();
                 Scaled { values, scale }
             })
     }
@@ -169,9 +178,9 @@ mod tests {
     #[test]
     fn rounding_goes_to_the_nearest_step() {
         let bytes = Scaled::bytes(&[-2.54, 0.031, 1.0, -0.009]);
-        assert_eq!(bytes.values, [-127, 2, 50, 0]);
+        assert_eq!(*bytes.values, [-127, 2, 50, 0]);
         let words = Scaled::words(&[1.0, 0.0, -0.5, 0.25]);
-        assert!((bytes.dot(&words) + 3.04).abs() < 1e-3);
+        assert!((words.dots([&bytes])[0] + 3.04).abs() < 1e-3);
     }
 
     #[test]

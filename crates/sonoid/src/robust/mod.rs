@@ -27,6 +27,7 @@ mod band;
 mod band_training;
 mod compact;
 mod features;
+mod fusion;
 mod pieces;
 mod recipe;
 mod scorer;
@@ -48,8 +49,8 @@ use self::{
     scorer::PieceScorer,
 };
 pub use self::{
+    fusion::RobustRoster,
     recipe::{BandRecipe, RobustRecipe},
-    scorer::RobustRoster,
     voiceprint::RobustVoiceprint,
 };
 use crate::{
@@ -92,6 +93,10 @@ impl Robust {
     /// The recipe that it was made from.
     pub fn recipe(&self) -> &RobustRecipe {
         &self.0.recipe
+    }
+
+    fn sizes(&self) -> impl Iterator<Item = usize> {
+        self.0.bands.iter().map(|band| band.encoder.size())
     }
 
     fn check(&self, voiceprint: &RobustVoiceprint) -> Result<()> {
@@ -192,7 +197,7 @@ impl Recognizer for Robust {
         voiceprints
             .iter()
             .try_for_each(|voiceprint| self.check(voiceprint))?;
-        Ok(RobustRoster(voiceprints.iter().copied().cloned().collect()))
+        Ok(RobustRoster::new(self.sizes().collect(), voiceprints))
     }
 
     fn scorer<'a>(
@@ -208,10 +213,9 @@ impl Recognizer for Robust {
                 allowed,
             ));
         }
-        roster
-            .0
-            .first()
-            .map_or(Ok(()), |voiceprint| self.check(voiceprint))?;
+        if !self.sizes().eq(roster.sizes.iter().copied()) {
+            return Err(Error::foreign_voiceprint());
+        }
         Ok(Box::new(PieceScorer::new(&self.0, roster)?))
     }
 }

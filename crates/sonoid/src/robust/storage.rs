@@ -100,7 +100,7 @@ impl Persistent for Robust {
             });
             BandPrint {
                 vector: Scaled {
-                    values: vector.slice_axis(Axis(0), values.into()).to_vec(),
+                    values: vector.slice_axis(Axis(0), values.into()).to_vec().into(),
                     scale: numbers[0],
                 },
                 deviation: numbers[1],
