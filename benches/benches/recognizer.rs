@@ -25,7 +25,8 @@ fn recognizer(c: &mut Criterion) {
     let clip = sample("test/john.flac").range(0.0..3.0);
     let brief = sample("test/linda.flac").range(0.5..1.5);
     for speakers in [50, 1_000] {
-        for index in gallery.speakers().len()..speakers {
+        let enrolled = gallery.speakers().len();
+        for index in enrolled..speakers {
             gallery.enroll(&index.to_string(), &brief).unwrap();
         }
         c.bench_function(
