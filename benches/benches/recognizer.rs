@@ -38,7 +38,7 @@ fn recognizer(c: &mut Criterion) {
     }
     let bytes = gallery.to_bytes().unwrap();
     c.bench_function("load 1,000 speakers", |b| {
-        b.iter(|| <Gallery>::from_bytes(&bytes).unwrap())
+        b.iter(|| Gallery::from_bytes(&bytes).unwrap())
     });
     c.bench_function("store 1,000 speakers", |b| {
         b.iter(|| gallery.to_bytes().unwrap())

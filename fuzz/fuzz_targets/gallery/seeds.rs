@@ -48,7 +48,7 @@ impl Seeds {
 
 /// Without this, a change of format would leave the fuzzer testing only refusals.
 fn assert_usable(file: &File, clip: &Audio) {
-    let mut gallery: Gallery = Gallery::from_bytes(&file.clone().into_bytes(&[], |_| {})).unwrap();
+    let mut gallery = Gallery::from_bytes(&file.clone().into_bytes(&[], |_| {})).unwrap();
     gallery.enroll("newcomer", clip).unwrap();
     assert_eq!(gallery.identify(clip).unwrap().ranking().len(), 3);
 }

@@ -61,7 +61,7 @@ fn exists(path: &Path) -> Error {
 
 pub(super) fn calibrate(args: &Calibrate, json: bool) -> Result<()> {
     let corpus = args.reading.corpus(&args.dir)?;
-    let report = Gallery::update(&args.gallery, |gallery: &mut Gallery| {
+    let report = Gallery::update(&args.gallery, |gallery| {
         progress::watch(|progress| gallery.calibrate(&corpus, progress))
     })?;
     let value = json!({

@@ -95,14 +95,14 @@ pub(super) fn list(path: &Path, json: bool) -> Result<()> {
 }
 
 pub(super) fn rename(path: &Path, old: &str, new: &str, json: bool) -> Result<()> {
-    Gallery::update(path, |gallery: &mut Gallery| gallery.rename(old, new))?;
+    Gallery::update(path, |gallery| gallery.rename(old, new))?;
     let text = format!("renamed {} to {}", shown(old), shown(new));
     output::either(json, &json!({ "renamed": old, "to": new }), text)
 }
 
 pub(super) fn remove(path: &Path, names: Vec<String>, json: bool) -> Result<()> {
     let names = BTreeSet::from_iter(names);
-    Gallery::update(path, |gallery: &mut Gallery| {
+    Gallery::update(path, |gallery| {
         names.iter().try_for_each(|name| gallery.remove(name))
     })?;
     names.iter().try_for_each(|name| {

@@ -96,7 +96,7 @@ impl Conditions {
     fn terms(&self) -> [f64; TERMS] {
         let shortness = |seconds: f32, half| half / (f64::from(seconds.max(0.0)) + half);
         let noisiness = 1.0 / (1.0 + (f64::from(self.snr_db.max(-20.0)) / 8.0).exp());
-        let narrowness = 1.0 - f64::from(self.bandwidth.min(1.0)).max(0.0);
+        let narrowness = 1.0 - self.bandwidth();
         let speech_seconds = self.speech_seconds.clamp(0.0, AMPLE_SECONDS);
         [
             1.0,
@@ -107,6 +107,10 @@ impl Conditions {
             narrowness,
             noisiness * narrowness,
         ]
+    }
+
+    fn bandwidth(&self) -> f64 {
+        f64::from(self.bandwidth.min(1.0)).max(0.0)
     }
 
     /// A coarse class, within which the false-accept rate is checked.
@@ -180,10 +184,9 @@ impl Calibration {
     /// `conditions` are those of the best speaker, and `others` are the raw scores of the rest.
     pub fn allowance(&self, conditions: &Conditions, others: impl IntoIterator<Item = f32>) -> f32 {
         let deviation = self.non_target_deviation;
-        let (mut lift, mut count) = (
-            PRESUMED_LIFT * deviation * PRESUMED_SPEAKERS,
-            PRESUMED_SPEAKERS,
-        );
+        // Fewer bands hear less of a setting.
+        let presumed = PRESUMED_LIFT * conditions.bandwidth().sqrt() * deviation;
+        let (mut lift, mut count) = (presumed * PRESUMED_SPEAKERS, PRESUMED_SPEAKERS);
         for score in others {
             lift += (f64::from(score) - self.non_target_mean).min(MAX_LIFT * deviation);
             count += 1.0;

@@ -40,6 +40,31 @@ impl Gallery {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::load_custom(path)
     }
+
+    /// Loads a file, edits the gallery and saves it, while other writers wait. Any number of
+    /// threads and processes can update one file and lose nothing.
+    ///
+    /// ```no_run
+    /// use sonoid::Gallery;
+    ///
+    /// Gallery::update("team.sonoid", |gallery| gallery.remove("ada"))?;
+    /// # Ok::<(), sonoid::Error>(())
+    /// ```
+    ///
+    /// `edit` must not save to the same file: it would wait for itself.
+    ///
+    /// # Errors
+    ///
+    /// If loading, `edit` or writing fails. The file is then unchanged.
+    pub fn update<T>(
+        path: impl AsRef<Path>,
+        edit: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let path = path.as_ref();
+        // Before locking, so that a mistyped name leaves no lock file behind.
+        fs::metadata(path).map_err(io_error(path))?;
+        Self::update_or_create(path, || Self::load(path), edit)
+    }
 }
 
 impl<R: Persistent> Gallery<R> {
@@ -79,7 +104,7 @@ impl<R: Persistent> Gallery<R> {
     /// # Errors
     ///
     /// If the file cannot be written. [`Error::WouldOverwrite`] if it has changed since this
-    /// gallery loaded or saved it, which [`update`](Self::update) avoids; or if this gallery did
+    /// gallery loaded or saved it, which [`update`](Gallery::update) avoids; or if this gallery did
     /// not come from it, and it holds other speakers or is not a gallery.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
@@ -100,32 +125,8 @@ impl<R: Persistent> Gallery<R> {
         self.write(&lock(path.as_ref())?, path.as_ref())
     }
 
-    /// Loads a file, edits the gallery and saves it, while other writers wait. Any number of
-    /// threads and processes can update one file and lose nothing.
-    ///
-    /// ```no_run
-    /// use sonoid::Gallery;
-    ///
-    /// Gallery::update("team.sonoid", |gallery: &mut Gallery| gallery.remove("ada"))?;
-    /// # Ok::<(), sonoid::Error>(())
-    /// ```
-    ///
-    /// `edit` must not save to the same file: it would wait for itself.
-    ///
-    /// # Errors
-    ///
-    /// If loading, `edit` or writing fails. The file is then unchanged.
-    pub fn update<T>(
-        path: impl AsRef<Path>,
-        edit: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        let path = path.as_ref();
-        // Before locking, so that a mistyped name leaves no lock file behind.
-        fs::metadata(path).map_err(io_error(path))?;
-        Self::update_or_create(path, || Self::load_custom(path), edit)
-    }
-
-    /// [`update`](Self::update), starting from `create` if the file does not exist.
+    /// [`update`](Gallery::update), starting from `create` if the file does not exist. It
+    /// serves your own recognisers too.
     ///
     /// ```no_run
     /// use sonoid::{Audio, Gallery};
@@ -139,7 +140,7 @@ impl<R: Persistent> Gallery<R> {
     ///
     /// # Errors
     ///
-    /// As [`update`](Self::update), or if `create` fails.
+    /// As [`update`](Gallery::update), or if `create` fails.
     pub fn update_or_create<T>(
         path: impl AsRef<Path>,
         create: impl FnOnce() -> Result<Self>,

@@ -39,6 +39,17 @@ struct Entry {
     voiceprint: Value,
 }
 
+impl Gallery {
+    /// The inverse of [`to_bytes`](Self::to_bytes).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidGallery`], which tells damaged, cut-off, foreign and newer bytes apart.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::from_bytes_custom(bytes)
+    }
+}
+
 impl<R: Persistent> Gallery<R> {
     /// The contents of a gallery file: recipe, background model, calibration and voiceprints, but
     /// no audio. Equal galleries give equal bytes.
@@ -50,12 +61,12 @@ impl<R: Persistent> Gallery<R> {
         Ok(self.encode()?.0)
     }
 
-    /// The inverse of [`to_bytes`](Self::to_bytes).
+    /// [`from_bytes`](Gallery::from_bytes) for a gallery of your own recogniser.
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidGallery`], which tells damaged, cut-off, foreign and newer bytes apart.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+    /// As [`from_bytes`](Gallery::from_bytes).
+    pub fn from_bytes_custom(bytes: &[u8]) -> Result<Self> {
         Contents::parse(bytes)?.into_gallery()
     }
 
@@ -215,10 +226,9 @@ impl Layout {
     }
 }
 
+/// Whether the bytes start as a gallery does, as far as they go.
 pub(super) fn has_signature(bytes: &[u8]) -> bool {
-    bytes
-        .get(PREFIX..)
-        .is_some_and(|body| body.starts_with(SIGNATURE))
+    bytes.len() > PREFIX && bytes[PREFIX..].iter().zip(SIGNATURE).all(|(a, b)| a == b)
 }
 
 /// Says why bytes are not valid safetensors.

@@ -11,7 +11,7 @@ use crate::{
 };
 
 fn fault(bytes: &[u8]) -> GalleryFault {
-    match <Gallery>::from_bytes(bytes) {
+    match Gallery::from_bytes(bytes) {
         Err(Error::InvalidGallery { fault, .. }) => fault,
         other => panic!("{other:?}"),
     }
@@ -51,7 +51,7 @@ proptest! {
         let mut gallery = stored(RECOGNIZERS[recognizer]);
         gallery.rename("john", &name).unwrap();
         let bytes = gallery.to_bytes().unwrap();
-        let loaded: Gallery = Gallery::from_bytes(&bytes).unwrap();
+        let loaded = Gallery::from_bytes(&bytes).unwrap();
         let clip = &samples("test/john")[..SECOND];
         prop_assert_eq!(identify(&loaded, clip), identify(&gallery, clip));
         prop_assert!(loaded.speakers().eq(gallery.speakers()));
@@ -75,7 +75,7 @@ fn damaged_cut_off_foreign_and_newer_files_are_told_apart() {
             "{place}: {fault}"
         );
     }
-    for length in (40..bytes.len())
+    for length in (9..bytes.len())
         .step_by(211)
         .chain(bytes.len() - 9..bytes.len())
     {
@@ -172,7 +172,7 @@ fn updates_at_once_lose_no_speaker() {
             });
         }
     });
-    let failed = Gallery::update(path, |gallery: &mut Gallery| {
+    let failed = Gallery::update(path, |gallery| {
         gallery.remove("john")?;
         gallery.remove("nobody")
     });
@@ -196,7 +196,7 @@ fn a_new_file_is_private_and_an_old_one_keeps_its_mode_and_its_links() {
     assert_eq!(mode(), 0o600);
 
     fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
-    Gallery::update(&link, |gallery: &mut Gallery| gallery.remove("john")).unwrap();
+    Gallery::update(&link, |gallery| gallery.remove("john")).unwrap();
     assert_eq!((mode(), link.is_symlink()), (0o640, true));
     assert_eq!(Gallery::load(&path).unwrap().speakers().len(), 1);
 }

@@ -108,7 +108,7 @@ fn a_band_carries_its_transform() {
     let bytes = enrolled(train(recipe.clone(), &BACKGROUND).unwrap())
         .to_bytes()
         .unwrap();
-    let gallery: Gallery = Gallery::from_bytes(&bytes).unwrap();
+    let gallery = Gallery::from_bytes(&bytes).unwrap();
     assert_eq!(gallery.recognizer().recipe(), Recipe::Robust(recipe));
     assert_names_both(&gallery);
 }

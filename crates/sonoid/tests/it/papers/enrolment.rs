@@ -178,7 +178,7 @@ fn training_passes_over_silence_and_can_be_cancelled_in_each_stage() {
 fn saving_and_loading_changes_nothing() {
     fn check<R: Persistent>(gallery: Gallery<R>) {
         let bytes = gallery.to_bytes().unwrap();
-        let loaded = Gallery::<R>::from_bytes(&bytes).unwrap();
+        let loaded = Gallery::<R>::from_bytes_custom(&bytes).unwrap();
         let clip = samples("test/linda");
         assert_eq!(identify(&loaded, &clip), identify(&gallery, &clip));
         assert!(loaded.to_bytes().unwrap() == bytes);

@@ -134,12 +134,12 @@ fn a_users_front_end_serves_both_recognizers_and_is_saved() {
     let bytes = enrolled(MultiSnr::custom(recipe).unwrap())
         .to_bytes()
         .unwrap();
-    assert_names_both(&Gallery::<MultiSnr<Scaled>>::from_bytes(&bytes).unwrap());
+    assert_names_both(&Gallery::<MultiSnr<Scaled>>::from_bytes_custom(&bytes).unwrap());
 
     let recipe = small_ubm_recipe().with_front_end(front_end);
     let ubm = GmmUbm::train_custom(recipe, &corpus(), Progress::SILENT).unwrap();
     let bytes = enrolled(ubm).to_bytes().unwrap();
-    assert_names_both(&Gallery::<GmmUbm<Scaled>>::from_bytes(&bytes).unwrap());
+    assert_names_both(&Gallery::<GmmUbm<Scaled>>::from_bytes_custom(&bytes).unwrap());
 }
 
 #[test]

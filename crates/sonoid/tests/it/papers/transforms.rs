@@ -93,7 +93,7 @@ fn a_recipe_carries_a_fitted_whitening() {
     let bytes = enrolled(MultiSnr::new(&recipe).unwrap())
         .to_bytes()
         .unwrap();
-    let gallery = Gallery::<MultiSnr>::from_bytes(&bytes).unwrap();
+    let gallery = Gallery::<MultiSnr>::from_bytes_custom(&bytes).unwrap();
     assert_eq!(gallery.recognizer().front_end().dimensions(), [30]);
     assert_names_both(&gallery);
 }
