@@ -69,14 +69,14 @@ const MAX_LOG_SLOPE: f64 = 20.0;
 
 // How far a shared setting lifts strangers' scores, in deviations of the non-targets.
 /// What is assumed until other speakers' scores show it, and how many speakers that is worth.
-const PRESUMED_LIFT: f64 = 1.1;
+const PRESUMED_LIFT: f64 = 1.0;
 const PRESUMED_SPEAKERS: f64 = 1.5;
 /// A recording's scores are often this high by chance, which the threshold covers already.
 const USUAL_LIFT: f64 = 0.25;
 /// Past this, another speaker's score tells of the same voice and not of the setting.
 const MAX_LIFT: f64 = 3.5;
 /// Scores spread as they rise, so their tail moves further than their mean.
-const TAIL_FACTOR: f64 = 2.3;
+const TAIL_FACTOR: f64 = 2.6;
 
 /// What is known about a comparison besides its score.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -119,17 +119,17 @@ fn the_allowance_follows_the_other_speakers_scores() {
     }))
     .unwrap();
     let allowance = |others: &[f32]| calibration.allowance(&at(0.0), others.iter().copied());
-    assert_abs_diff_eq!(allowance(&[]), 2.3 * (2.2 - 0.5), epsilon = 1e-5);
+    assert_abs_diff_eq!(allowance(&[]), 2.6 * (2.0 - 0.5), epsilon = 1e-5);
     let narrow = Conditions {
         bandwidth: 0.25,
         ..at(0.0)
     };
     assert_abs_diff_eq!(
         calibration.allowance(&narrow, []),
-        2.3 * (1.1 - 0.5),
+        2.6 * (1.0 - 0.5),
         epsilon = 1e-5
     );
     assert_eq!(allowance(&[10.0; 50]), 0.0);
-    assert_abs_diff_eq!(allowance(&[14.0; 5000]), 2.3 * (4.0 - 0.5), epsilon = 0.01);
+    assert_abs_diff_eq!(allowance(&[14.0; 5000]), 2.6 * (4.0 - 0.5), epsilon = 0.01);
     assert_eq!(allowance(&[1000.0]), allowance(&[17.0]));
 }
