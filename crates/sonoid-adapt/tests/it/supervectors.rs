@@ -81,11 +81,11 @@ fn cosine(k: usize, length: usize) -> Array1<f32> {
 
 /// 60 vectors whose axes are the first `rank` cosines, with variances 100/k².
 fn planted(rank: usize) -> Array2<f32> {
-    Array2::from_shape_fn((60, 301), |(row, column)| {
-        let term =
-            |k| 10.0 / k as f32 * 60_f32.sqrt() * cosine(k, 60)[row] * cosine(k, 301)[column];
-        (1..=rank).map(term).sum()
-    })
+    let term = |k| {
+        let amounts = cosine(k, 60) * (10.0 / k as f32 * 60_f32.sqrt());
+        amounts.insert_axis(ndarray::Axis(1)) * cosine(k, 301)
+    };
+    (1..=rank).map(term).reduce(|sum, term| sum + term).unwrap()
 }
 
 #[test]
