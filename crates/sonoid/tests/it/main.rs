@@ -15,6 +15,8 @@ mod files;
 mod listener;
 mod papers;
 #[cfg(all(feature = "files", feature = "pretrained"))]
+mod pinned;
+#[cfg(all(feature = "files", feature = "pretrained"))]
 mod robust;
 #[cfg(feature = "files")]
 mod speakers;
