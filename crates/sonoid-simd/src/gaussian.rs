@@ -11,6 +11,7 @@ mod adapted;
 mod bank;
 mod block;
 mod centres;
+mod choice;
 mod mixture;
 mod moments;
 mod packing;

@@ -6,7 +6,8 @@ use symphonia::core::codecs::audio::{AudioCodecId, AudioCodecParameters};
 use symphonia::core::packet::PacketRef;
 use symphonia::core::units::{Duration, Timestamp};
 
-use super::codec::{self, Codec};
+use super::codec;
+use super::decoder::Decoder;
 use super::input::Input;
 use super::{Part, Result, sniff, tags};
 use crate::source::{Chunk, Source, check_nonzero};
@@ -41,7 +42,7 @@ pub(super) fn signed_pcm(width: usize, is_big_endian: bool) -> Option<AudioCodec
 pub(super) struct Blocks {
     input: Input,
     layout: Layout,
-    codec: Box<dyn Codec>,
+    codec: Box<dyn Decoder>,
     blocks_per_read: usize,
     /// `None` if the samples run to the end of the input.
     bytes_left: Option<u64>,
@@ -123,7 +124,7 @@ impl Part for Blocks {
                 return Ok(Some(input));
             }
             let is_long = input.peek(MAX_STRAY_BYTES + 1)?.len() > MAX_STRAY_BYTES;
-            match super::wav::metadata_chunk_length(input.peek(8)?) {
+            match tags::metadata_chunk_length(input.peek(8)?) {
                 Some(length) if input.skip(length)? == length => {}
                 _ if !is_long => return Ok(None),
                 _ => {

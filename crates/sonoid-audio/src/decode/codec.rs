@@ -1,3 +1,5 @@
+//! Choosing a decoder for a codec.
+
 use std::io;
 
 use symphonia::core::codecs::audio::well_known as id;
@@ -8,27 +10,14 @@ use symphonia::core::errors::Error;
 use symphonia::core::packet::PacketRef;
 
 use super::Result;
+use super::decoder::Decoder;
 use crate::Cause;
 use crate::source::Chunk;
 
 /// A decoder allocates for the longest packet that a header claims. None is near this.
 const MAX_PACKET_FRAMES: u64 = 1 << 18;
 
-/// Packets to frames.
-pub(super) trait Codec: Send {
-    /// Overwrites `chunk` with the frames of `packet`.
-    fn decode(&mut self, packet: PacketRef<'_>, chunk: &mut Chunk) -> Result<()>;
-
-    /// How many frames `packet` holds, where the codec can tell without decoding it.
-    fn frames_in(&self, packet: PacketRef<'_>) -> Option<u64>;
-
-    /// How many frames at the start are the encoder's warm-up, where the codec's header says.
-    fn delay(&self) -> Option<u64> {
-        None
-    }
-}
-
-pub(super) fn open(parameters: &AudioCodecParameters) -> Result<Box<dyn Codec>> {
+pub(super) fn open(parameters: &AudioCodecParameters) -> Result<Box<dyn Decoder>> {
     #[cfg(feature = "opus")]
     if parameters.codec == id::CODEC_ID_OPUS {
         return Ok(Box::new(super::opus::Opus::new(parameters)?));
@@ -54,7 +43,7 @@ pub(super) fn open(parameters: &AudioCodecParameters) -> Result<Box<dyn Codec>> 
     Ok(Box::new(decoder.map_err(cause)?))
 }
 
-impl Codec for Box<dyn AudioDecoder> {
+impl Decoder for Box<dyn AudioDecoder> {
     fn decode(&mut self, packet: PacketRef<'_>, chunk: &mut Chunk) -> Result<()> {
         let frames = self.decode_ref(&packet).map_err(|error| match error {
             // The packet is whole, so running out of it is damage.

@@ -8,22 +8,11 @@ use symphonia::core::packet::Packet;
 use symphonia::default::formats as readers;
 
 use super::codec::cause;
+use super::container::Container;
 use super::framing::{self, Fence, Framing, flac, matroska, mpeg, ogg};
 use super::input::Input;
 use super::{Result, caf, mp4};
 use crate::{Cause, Limits};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Container {
-    Adts,
-    Aiff,
-    Caf,
-    Flac,
-    Matroska,
-    Mp4,
-    Mpeg,
-    Ogg,
-}
 
 pub(super) struct Demuxer {
     reader: Box<dyn FormatReader>,

@@ -4,13 +4,15 @@
 //! so that tags and joined files are read rightly and a file that is cut off says so.
 //!
 //! ```text
-//! Input -> sniff -> wav, sphere -------> Blocks + Codec -> Parts
-//!                -> framing -> Demuxer -> Track + Codec -> Parts
+//! Input -> sniff -> wav, sphere -------> Blocks + Decoder -> Parts
+//!                -> framing -> Demuxer -> Track + Decoder -> Parts
 //! ```
 
 mod blocks;
 mod caf;
 mod codec;
+mod container;
+mod decoder;
 mod demux;
 mod framing;
 mod input;

@@ -8,7 +8,7 @@ use rusty_opus::repacketizer::{nb_frames, parse_packet, samples_per_frame};
 use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::packet::PacketRef;
 
-use super::codec::Codec;
+use super::decoder::Decoder;
 use super::{Result, big_endian, little_endian};
 use crate::Cause;
 use crate::source::Chunk;
@@ -111,7 +111,7 @@ impl Opus {
     }
 }
 
-impl Codec for Opus {
+impl Decoder for Opus {
     fn decode(&mut self, packet: PacketRef<'_>, chunk: &mut Chunk) -> Result<()> {
         let Header {
             mapping,

@@ -1,6 +1,6 @@
 //! Telling a format by its content.
 
-use super::demux::Container;
+use super::container::Container;
 use super::framing::mpeg;
 use super::input::Input;
 use super::{Result, tags};

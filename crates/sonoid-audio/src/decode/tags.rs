@@ -1,4 +1,4 @@
-//! Tags that programs put before or after audio of any format.
+//! Tags and other metadata that programs put before or after audio of any format.
 
 use super::input::Input;
 use super::{Result, little_endian};
@@ -39,4 +39,13 @@ pub(super) fn skip(input: &mut Input) -> Result<()> {
             None => input.skip(zeros as u64)?,
         };
     }
+}
+
+/// The whole length of the RIFF chunk, other than one of samples, that `bytes` start with.
+pub(super) fn metadata_chunk_length(bytes: &[u8]) -> Option<u64> {
+    let (name, length) = bytes.get(..8)?.split_at(4);
+    let is_name = name
+        .iter()
+        .all(|b| b.is_ascii_alphanumeric() || b" _".contains(b));
+    (is_name && name != b"data").then(|| 8 + little_endian(length))
 }

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use symphonia::core::packet::Packet;
 
-use super::codec::{self, Codec};
-use super::demux::{Container, Demuxer};
+use super::codec;
+use super::container::Container;
+use super::decoder::Decoder;
+use super::demux::Demuxer;
 use super::input::Input;
 use super::{Part, Result};
 use crate::source::{Chunk, Source, check_nonzero};
@@ -17,7 +19,7 @@ const MP3_FRAME: u64 = 1152;
 pub(super) struct Track {
     container: Container,
     demuxer: Demuxer,
-    codec: Box<dyn Codec>,
+    codec: Box<dyn Decoder>,
     /// Read one ahead, to know which packet is the last.
     upcoming: Option<Packet>,
     sample_rate: u32,

@@ -8,6 +8,7 @@ use symphonia::core::codecs::audio::well_known as id;
 
 use super::blocks::{Blocks, Layout, signed_pcm};
 use super::input::Input;
+use super::tags::metadata_chunk_length;
 use super::{Result, big_endian, little_endian};
 use crate::source::check_nonzero;
 use crate::{Cause, Limits};
@@ -69,15 +70,6 @@ pub(super) fn open(mut input: Input, limits: &Limits) -> Result<Blocks> {
             input.skip_exact(1)?;
         }
     }
-}
-
-/// The whole length of the chunk, other than one of samples, that `bytes` start with.
-pub(super) fn metadata_chunk_length(bytes: &[u8]) -> Option<u64> {
-    let (name, length) = bytes.get(..8)?.split_at(4);
-    let is_name = name
-        .iter()
-        .all(|b| b.is_ascii_alphanumeric() || b" _".contains(b));
-    (is_name && name != b"data").then(|| 8 + little_endian(length))
 }
 
 fn read_format(chunk: &[u8], is_big_endian: bool) -> Result<Layout> {

@@ -5,7 +5,8 @@
 use fearless_simd::prelude::*;
 
 use super::bank::Bank;
-use super::mixture::{Choice, Mixture};
+use super::choice::Choice;
+use super::mixture::Mixture;
 use super::packing::{Parameters, cost_per_square};
 use super::total::Total;
 use crate::line::{LANES, Line, Vector, is_wide, prefetch_part, store_part};

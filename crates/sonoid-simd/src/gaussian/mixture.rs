@@ -3,7 +3,9 @@
 use fearless_simd::prelude::*;
 
 use super::block::{BLOCK, Block, Centre, blocks};
+use super::choice::Choice;
 use super::packing::{Panels, Parameters};
+use super::total;
 use crate::dispatch;
 use crate::line::{LANES, Vector, row_minima, set_bits, store_part};
 
@@ -87,7 +89,7 @@ impl Mixture {
         let mut choices = Vec::with_capacity(log_densities.len() * top);
         dispatch!(simd => {
             self.choose_with(simd, frames, top, &mut choices);
-            super::total::of_choices(simd, &choices, top, log_densities);
+            total::of_choices(simd, &choices, top, log_densities);
         });
         choices
     }
@@ -123,20 +125,6 @@ impl Mixture {
             }
         }
     }
-}
-
-/// A component selected for a frame.
-#[derive(Clone, Copy)]
-pub(super) struct Choice {
-    pub(super) cost: f32,
-    pub(super) component: u32,
-}
-
-impl Choice {
-    const NONE: Self = Self {
-        cost: f32::INFINITY,
-        component: 0,
-    };
 }
 
 /// For each frame, a cost that at least `top` components do not exceed, and seldom many more: the

@@ -4,7 +4,7 @@ use std::f32::consts::LN_2;
 
 use fearless_simd::prelude::*;
 
-use super::mixture::Choice;
+use super::choice::Choice;
 use crate::line::{LANES, Line, Vector, store_part};
 use crate::math::{exp2, ln};
 

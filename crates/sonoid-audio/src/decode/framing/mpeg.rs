@@ -2,7 +2,7 @@
 
 use super::Framing;
 use crate::Cause;
-use crate::decode::demux::Container;
+use crate::decode::container::Container;
 use crate::decode::input::Input;
 use crate::decode::{Result, big_endian};
 
