@@ -22,6 +22,9 @@ pub enum Error {
         /// Those that the model needs.
         expected: (usize, usize),
     },
+    /// LAPACK could not solve an eigenproblem.
+    #[error("an eigenproblem has no solution")]
+    Eigen(#[source] Box<dyn std::error::Error + Send + Sync>),
     /// The statistics are of too low an order, or give a model that is not valid.
     #[error(transparent)]
     Gmm(#[from] sonoid_gmm::Error),

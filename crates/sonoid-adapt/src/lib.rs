@@ -18,8 +18,10 @@
 //! | To | Use |
 //! |---|---|
 //! | move a background model towards one speaker | [`Map`] |
-//! | turn frames into one long vector, a *supervector*, that a dot product can score | [`Encoder`] |
-//! | take noise and microphone out of such vectors | [`PrincipalAxes`], then [`Nuisance`] |
+//! | turn frames into one long vector, a *supervector*, that a dot product can score | [`Ubm`], [`BaumWelch`] |
+//! | take noise and microphone out of such vectors | [`PrincipalAxes`], then [`Nap`] |
+//! | store and multiply them in 16, 8 or 4 bits a value | [`Quantized`], [`Packed`] |
+//! | fit an LDA or a whitening | `ScatterMatrices`, with the feature `linalg` |
 //!
 //! Frames are frames by dimensions; means and sums are components by dimensions; supervectors are
 //! rows. [`Map`] works on [`Statistics`](sonoid_gmm::Statistics), never on frames, so audio can be
@@ -28,14 +30,20 @@
 #![forbid(unsafe_code)]
 
 mod axes;
-mod encoder;
 mod error;
 mod map;
-mod nuisance;
+mod nap;
 mod product;
+mod quantize;
+#[cfg(feature = "linalg")]
+mod scatter;
+mod ubm;
 
 pub use axes::PrincipalAxes;
-pub use encoder::{Deviations, Encoder};
 pub use error::Error;
 pub use map::Map;
-pub use nuisance::Nuisance;
+pub use nap::Nap;
+pub use quantize::{Packed, Quantized};
+#[cfg(feature = "linalg")]
+pub use scatter::ScatterMatrices;
+pub use ubm::{BaumWelch, Ubm};

@@ -148,7 +148,7 @@ impl Judging {
             let blocks = self.block.map(|frames| Rule::Blocks { frames });
             options = options.rule(blocks.unwrap_or(normalization.into()));
         }
-        let nothing = Audio::new([], sonoid::Recognizer::sample_rate(gallery.recognizer()))?;
+        let nothing = Audio::new([], 16_000)?;
         gallery.identify_with(&nothing, &options)?;
         if self.false_accept.is_some() && !self.is_open_set(gallery) {
             output::warning("--false-accept has no effect, because the answers are closed-set");

@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Zip};
 use crate::error::{Result, check, check_count, check_size};
 use crate::matrix::{from_rows, row_major};
 
-const MAX_REACH: usize = 100;
+pub(crate) const MAX_REACH: usize = 100;
 
 /// The slope of each column per frame, by regression over `reach` frames on each side (usually 2):
 /// dₜ = Σₙ n (xₜ₊ₙ − xₜ₋ₙ) / (2 Σₙ n²). The first and last frames are repeated past the ends.

@@ -23,7 +23,7 @@
 //! | samples | mel energies | [`MelPlan`], or [`MelStream`] for pieces |
 //! | mel energies | stretches of a few seconds | [`Splitter`] |
 //! | a stretch | speech frames, SNR, bandwidth | [`SpeechDetector`], [`BandwidthDetector`] |
-//! | mel energies | cepstra of any band | [`subtract_noise`], [`Compression`], then [`Dct`]; [`log_energy`] |
+//! | mel energies | cepstra of any band | [`subtract_noise`], then [`Cepstra`] or its steps: [`Compression`], [`Dct`], [`log_energy`] |
 //! | cepstra | features | [`append_deltas`], [`loud_frames`], [`select_frames`], [`subtract_mean`] |
 //!
 //! Plans are checked once, never change, and can be shared between threads. Streams give the same
@@ -54,6 +54,7 @@
 #![forbid(unsafe_code)]
 
 pub mod augment;
+mod cepstra;
 mod compression;
 mod dc;
 mod dct;
@@ -67,6 +68,7 @@ mod mfcc;
 mod resample;
 mod splitter;
 
+pub use cepstra::{Cepstra, CepstraSettings, Columns};
 pub use compression::{Compression, log_energy};
 pub use dc::DcBlocker;
 pub use dct::Dct;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::em::{expectation, maximization};
 use crate::error::{Result, check_count, check_enough, check_equal, check_non_negative};
-use crate::{Error, Floors, FrameSource, Gmm, MAX_COUNT, Order, kmeans, sample};
+use crate::{Error, Floors, FrameSource, Gmm, MAX_COUNT, Order, Statistics, kmeans, sample};
 
 /// How to train a model: a k-means start, then EM.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -145,5 +145,32 @@ impl Training {
             gmm = maximization(&gmm, &pass.statistics, &self.floors)?;
             (iterations, before) = (iterations + 1, pass.log_likelihood);
         }
+    }
+
+    /// Incremental EM: moves a model towards new frames, while the `earlier_frames` that it was
+    /// trained on are represented by [its own statistics](Statistics::from_model).
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range, `earlier_frames` is negative, or a [step](crate::em) fails.
+    pub fn update(
+        &self,
+        earlier: &Gmm,
+        earlier_frames: f64,
+        source: &(impl FrameSource + ?Sized),
+    ) -> Result<Gmm> {
+        self.check()?;
+        let prior = Statistics::from_model(earlier, earlier_frames)?;
+        let (mut gmm, mut before) = (earlier.clone(), f64::NEG_INFINITY);
+        for _ in 0..self.max_iterations {
+            let mut pass = expectation(&gmm, source)?;
+            if (pass.log_likelihood - before).abs() < self.tolerance {
+                break;
+            }
+            before = pass.log_likelihood;
+            pass.statistics.merge(&prior)?;
+            gmm = maximization(&gmm, &pass.statistics, &self.floors)?;
+        }
+        Ok(gmm)
     }
 }

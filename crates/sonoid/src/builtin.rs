@@ -1,13 +1,15 @@
 //! The recognisers that come with Sonoid, as one type.
 
+use std::{any::Any, sync::Arc};
+
 use crate::{
-    Audio, Corpus, Error, Gallery, Persistent, Progress, Recipe, Recognizer, Record, Result,
-    ScoreRule, Scorer,
+    Comparison, Error, Persistent, Piece, Pieces, Recipe, Recognizer, Record, Result, ScoreRule,
+    Segmenter,
     papers::{self, GmmUbm, GmmUbmVoiceprint, MultiSnr, MultiSnrVoiceprint},
-    robust::{Robust, RobustRoster, RobustVoiceprint},
+    robust::{Robust, RobustProbe, RobustRoster, RobustVoiceprint},
 };
 
-/// One of the recognisers that come with Sonoid: what a [`Gallery`] holds unless it is told
+/// One of the recognisers that come with Sonoid: what a [`Gallery`](crate::Gallery) holds unless it is told
 /// otherwise.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -36,13 +38,21 @@ pub enum Roster {
     GmmUbm(papers::Roster),
 }
 
+/// The probe of a [`Builtin`] recogniser, which uses one of the two.
+#[derive(Debug, Clone, Default)]
+pub struct Probe {
+    robust: RobustProbe,
+    papers: papers::Probe,
+}
+
 /// Evaluates `$body` for whichever recogniser `$builtin` is. In it, `own!(Enum, value)` unwraps a
-/// voiceprint or roster of that recogniser, and `wrap!(Enum, value)` wraps one.
+/// voiceprint or roster of that recogniser, `wrap!(Enum, value)` wraps one, and `part!(probe)` is
+/// its part of a probe.
 macro_rules! delegate {
     ($builtin:expr, |$inner:ident| $body:expr) => {
-        delegate!($builtin, $inner, $body, Robust, MultiSnr, GmmUbm)
+        delegate!($builtin, $inner, $body, Robust: robust, MultiSnr: papers, GmmUbm: papers)
     };
-    ($builtin:expr, $inner:ident, $body:expr, $($variant:ident),*) => {
+    ($builtin:expr, $inner:ident, $body:expr, $($variant:ident: $part:ident),*) => {
         match $builtin {$(
             Builtin::$variant($inner) => {
                 #[allow(unused_macros)]
@@ -50,7 +60,7 @@ macro_rules! delegate {
                     ($kind:ident, $value:expr) => {
                         match $value {
                             $kind::$variant(inner) => Ok(inner),
-                            _ => Err(Error::foreign_voiceprint()),
+                            _ => Err(Error::setting("a voiceprint", "of another recogniser", "of this one")),
                         }
                     };
                 }
@@ -58,6 +68,12 @@ macro_rules! delegate {
                 macro_rules! wrap {
                     ($kind:ident, $value:expr) => {
                         $value.map($kind::$variant)
+                    };
+                }
+                #[allow(unused_macros)]
+                macro_rules! part {
+                    ($probe:expr) => {
+                        $probe.$part
                     };
                 }
                 $body
@@ -80,21 +96,26 @@ impl Builtin {
 impl Recognizer for Builtin {
     type Voiceprint = Voiceprint;
     type Roster = Roster;
+    type Probe = Probe;
 
-    fn sample_rate(&self) -> u32 {
-        delegate!(self, |inner| inner.sample_rate())
+    fn segmenter(&self) -> &Segmenter {
+        delegate!(self, |inner| inner.segmenter())
     }
 
     fn has_background(&self) -> bool {
         delegate!(self, |inner| inner.has_background())
     }
 
-    fn enroll(&self, earlier: Option<&Voiceprint>, recordings: &[Audio]) -> Result<Voiceprint> {
+    fn enroll_pieces(
+        &self,
+        earlier: Option<&Voiceprint>,
+        pieces: Pieces<'_>,
+    ) -> Result<Voiceprint> {
         delegate!(self, |inner| {
             let earlier = earlier
                 .map(|earlier| own!(Voiceprint, earlier))
                 .transpose()?;
-            wrap!(Voiceprint, inner.enroll(earlier, recordings))
+            wrap!(Voiceprint, inner.enroll_pieces(earlier, pieces))
         })
     }
 
@@ -113,41 +134,43 @@ impl Recognizer for Builtin {
         })
     }
 
-    fn scorer<'a>(
-        &'a self,
-        roster: &'a Roster,
-        rule: Option<&dyn ScoreRule>,
-    ) -> Result<Box<dyn Scorer + 'a>> {
-        delegate!(self, |inner| inner.scorer(own!(Roster, roster)?, rule))
+    fn add_piece(&self, probe: &mut Probe, piece: &Piece) -> Result<()> {
+        delegate!(self, |inner| inner.add_piece(&mut part!(probe), piece))
+    }
+
+    fn settle(&self, probe: &mut Probe, roster: &Roster) -> Result<()> {
+        delegate!(self, |inner| inner
+            .settle(&mut part!(probe), own!(Roster, roster)?))
+    }
+
+    fn compare(&self, probe: &Probe, roster: &Roster) -> Result<Vec<Comparison>> {
+        delegate!(self, |inner| inner
+            .compare(&part!(probe), own!(Roster, roster)?))
+    }
+
+    fn embed(&self, pieces: Pieces<'_>) -> Result<Option<Vec<f32>>> {
+        delegate!(self, |inner| inner.embed(pieces))
     }
 }
 
 impl Persistent for Builtin {
     fn to_record(&self) -> Result<Record<'_>> {
-        Ok(Record {
-            tensors: delegate!(self, |inner| inner.to_record())?.tensors,
-            ..Record::new(&self.recipe())?
-        })
+        delegate!(self, |inner| inner.to_record())?.with_settings(&self.recipe())
     }
 
     fn from_record(record: &Record<'_>) -> Result<Self> {
-        let untagged = |inner: Result<Record<'_>>| {
-            inner.map(|inner| Record {
-                settings: inner.settings,
-                tensors: record.tensors.clone(),
-            })
-        };
-        Ok(match record.settings()? {
+        let arrays = record.clone();
+        match record.settings()? {
             Recipe::Robust(recipe) => {
-                Self::Robust(Robust::from_record(&untagged(Record::new(&recipe))?)?)
+                Robust::from_record(&arrays.with_settings(&recipe)?).map(Self::Robust)
             }
             Recipe::MultiSnr(recipe) => {
-                Self::MultiSnr(MultiSnr::from_record(&untagged(Record::new(&recipe))?)?)
+                MultiSnr::from_record(&arrays.with_settings(&recipe)?).map(Self::MultiSnr)
             }
             Recipe::GmmUbm(recipe) => {
-                Self::GmmUbm(GmmUbm::from_record(&untagged(Record::new(&recipe))?)?)
+                GmmUbm::from_record(&arrays.with_settings(&recipe)?).map(Self::GmmUbm)
             }
-        })
+        }
     }
 
     fn voiceprint_to_record<'a>(&self, voiceprint: &'a Voiceprint) -> Result<Record<'a>> {
@@ -163,66 +186,22 @@ impl Persistent for Builtin {
     }
 }
 
-impl Gallery {
-    /// An empty gallery with the embedded background model and its calibration, ready to enrol.
-    ///
-    /// # Errors
-    ///
-    /// Only if this program's own bytes are damaged.
-    #[cfg(feature = "pretrained")]
-    pub fn pretrained() -> Result<Self> {
-        Self::from_bytes(sonoid_model::GALLERY)
-    }
-
-    /// An empty gallery for a recipe that needs no training, or for the default recipe, whose
-    /// background model is embedded.
-    ///
-    /// # Errors
-    ///
-    /// If a setting is out of range, or the recipe needs [`train`](Self::train).
-    pub fn from_recipe(recipe: &Recipe) -> Result<Self> {
-        match recipe {
-            Recipe::MultiSnr(recipe) => Ok(Self::new(Builtin::MultiSnr(MultiSnr::new(recipe)?))),
-            #[cfg(feature = "pretrained")]
-            _ if *recipe == Recipe::default() => Self::pretrained(),
-            _ => Err(Error::NeedsTraining),
-        }
-    }
-
-    /// An empty gallery with a background model of your own, from a corpus of many speakers who
-    /// will not be enrolled. It is closed-set until it is [calibrated](Self::calibrate).
-    ///
-    /// `noise` is recorded noise for the `robust` recipe to train and enrol with, and may be empty.
-    ///
-    /// # Errors
-    ///
-    /// If a setting is out of range, the recipe has no background model or no use for noise, a
-    /// recording cannot be read, there is too little speech, or `progress` cancels.
-    pub fn train(
-        recipe: &Recipe,
-        corpus: &Corpus,
-        noise: &[Audio],
-        progress: Progress<'_>,
-    ) -> Result<Self> {
-        Ok(Self::new(match recipe {
-            Recipe::Robust(recipe) => {
-                Builtin::Robust(Robust::train(recipe, corpus, noise, progress)?)
-            }
-            Recipe::GmmUbm(recipe) if noise.is_empty() => {
-                Builtin::GmmUbm(GmmUbm::train(recipe, corpus, progress)?)
-            }
-            Recipe::GmmUbm(_) => {
-                let allowed = "0, because only the robust recipe trains with noise";
-                return Err(Error::setting("the number of noises", noise.len(), allowed));
-            }
-            Recipe::MultiSnr(_) => {
-                let allowed = "one with a background model; this one enrols without training";
-                return Err(Error::setting(
-                    "the recipe",
-                    recipe.preset_name().unwrap_or("multi-snr"),
-                    allowed,
-                ));
-            }
-        }))
-    }
+/// A roster with another score rule.
+///
+/// Only the papers' rosters have frame scores for a rule to act on, so the [`Recognizer`] trait
+/// knows nothing of rules, and those rosters are told by their type.
+pub(crate) fn with_rule<T: Any>(roster: &T, rule: &Arc<dyn ScoreRule>) -> Result<T> {
+    let any: &dyn Any = roster;
+    let change = |roster: &papers::Roster| roster.with_rule(Arc::clone(rule));
+    let changed: Option<Box<dyn Any>> = match (any.downcast_ref(), any.downcast_ref()) {
+        (Some(roster), _) => Some(Box::new(change(roster)?)),
+        (_, Some(Roster::MultiSnr(roster))) => Some(Box::new(Roster::MultiSnr(change(roster)?))),
+        (_, Some(Roster::GmmUbm(roster))) => Some(Box::new(Roster::GmmUbm(change(roster)?))),
+        _ => None,
+    };
+    let changed = changed.and_then(|changed| changed.downcast().ok());
+    changed.map(|changed| *changed).ok_or_else(|| {
+        let allowed = "left out, because this recogniser has no frame scores";
+        Error::setting("the score rule", format_args!("{rule:?}"), allowed)
+    })
 }

@@ -27,7 +27,7 @@
 //! | Layer | What it knows | Where |
 //! |---|---|---|
 //! | gallery | names, decisions, files | [`Gallery`] |
-//! | recognisers | voiceprints and scores | [`robust`] (the default), [`papers`], or your own [`Recognizer`] |
+//! | recognisers | voiced [`Piece`]s, voiceprints and scores | [`robust`] (the default), [`papers`], or your own [`Recognizer`] |
 //! | stages | arrays | [`audio`], [`dsp`], [`gmm`], [`adapt`] and [`scoring`], each a crate of its own |
 //!
 //! # Conventions
@@ -61,46 +61,33 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod builtin;
-mod corpus;
-mod error;
 pub mod evaluation;
 mod gallery;
-mod input;
-mod mixtures;
-mod noise;
-pub mod papers;
-mod parallel;
-mod progress;
 mod recipe;
-mod recognizer;
-mod record;
-pub mod robust;
-mod rule;
-mod timeline;
-mod transform;
 #[cfg(feature = "linalg")]
-mod transform_fit;
+mod scatter;
+mod timeline;
 
 pub use builtin::Builtin;
-pub use corpus::Corpus;
-pub use error::{Error, GalleryFault, Result};
 pub use gallery::{
     CalibrationReport, Candidate, Decision, Gallery, Identification, IdentifyOptions, Listener,
     Speaker, Verification,
 };
 pub use ndarray;
-pub use progress::{Progress, Step};
 pub use recipe::Recipe;
-pub use recognizer::{Comparison, Evidence, Persistent, Recognizer, Scorer};
-pub use record::{Element, Record};
-pub use rule::{ScoreRule, Tally};
+#[cfg(feature = "linalg")]
+pub use scatter::Scatter;
 #[doc(no_inline)]
 pub use sonoid_audio::Audio;
+#[doc(inline)]
+pub use sonoid_core::{
+    Comparison, Corpus, Element, Error, GalleryFault, Persistent, Piece, Pieces, Progress,
+    Recognizer, Record, Result, Segmenter, Step, Transform,
+};
+#[doc(no_inline)]
+pub use sonoid_papers::{ScoreRule, Tally};
 pub use timeline::{Timeline, Turn};
-pub use transform::Transform;
-#[cfg(feature = "linalg")]
-pub use transform_fit::Scatter;
 pub use {
     sonoid_adapt as adapt, sonoid_audio as audio, sonoid_dsp as dsp, sonoid_gmm as gmm,
-    sonoid_scoring as scoring,
+    sonoid_papers as papers, sonoid_robust as robust, sonoid_scoring as scoring,
 };

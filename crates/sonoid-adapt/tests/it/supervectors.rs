@@ -1,16 +1,16 @@
-//! Deviations, principal axes and nuisance removal, against values worked by hand.
+//! BaumWelch, principal axes and nuisance removal, against values worked by hand.
 
 use approx::assert_abs_diff_eq;
 use ndarray::{Array1, Array2, array};
-use sonoid_adapt::{Encoder, Nuisance, PrincipalAxes};
+use sonoid_adapt::{Nap, PrincipalAxes, Ubm};
 use sonoid_gmm::Gmm;
 
-fn encoder() -> Encoder {
+fn ubm() -> Ubm {
     let (means, variances) = (
         array![[-1.0, 0.0], [1.0, 100.0]],
         array![[1.0, 4.0], [1.0, 16.0]],
     );
-    Encoder::new(Gmm::new(array![0.5, 0.5], means, variances).unwrap(), 1).unwrap()
+    Ubm::new(Gmm::new(array![0.5, 0.5], means, variances).unwrap(), 1).unwrap()
 }
 
 #[test]
@@ -18,28 +18,28 @@ fn only_the_aligned_columns_assign_a_frame() {
     // Midway in the first column, so each component gets half, though the second column is far
     // from one of them. 1,200 frames span several blocks.
     let frames = Array2::from_shape_fn((1200, 2), |(_, column)| 4.0 * column as f32);
-    let deviations = encoder().encode(frames.view()).unwrap();
-    assert_abs_diff_eq!(deviations.counts / 600.0, array![1.0, 1.0], epsilon = 1e-4);
+    let statistics = ubm().statistics(frames.view()).unwrap();
+    assert_abs_diff_eq!(statistics.counts / 600.0, array![1.0, 1.0], epsilon = 1e-4);
     assert_abs_diff_eq!(
-        deviations.sums / 600.0,
+        statistics.sums / 600.0,
         array![[1.0, 2.0], [-1.0, -24.0]],
         epsilon = 1e-3
     );
-    assert!(encoder().encode(Array2::zeros((3, 1)).view()).is_err());
+    assert!(ubm().statistics(Array2::zeros((3, 1)).view()).is_err());
 }
 
 #[test]
 fn a_common_shift_is_removed_by_the_share_asked_for() {
-    let (encoder, shifted) = (encoder(), array![[-9.0, 8.0], [9.0, 108.0]]);
+    let (ubm, shifted) = (ubm(), array![[-9.0, 8.0], [9.0, 108.0]]);
     for (share, left) in [(0.0, [4.0, 2.0]), (0.75, [1.0, 0.5]), (1.0, [0.0, 0.0])] {
-        let mut deviations = encoder.encode(shifted.view()).unwrap();
-        encoder.remove_shift(&mut deviations, share).unwrap();
+        let mut statistics = ubm.statistics(shifted.view()).unwrap();
+        ubm.remove_shift(&mut statistics, share).unwrap();
         assert_abs_diff_eq!(
-            deviations.sums.column(1),
+            statistics.sums.column(1),
             Array1::from(left.to_vec()),
             epsilon = 1e-4
         );
-        assert_abs_diff_eq!(deviations.sums.column(0), array![-8.0, 8.0], epsilon = 1e-4);
+        assert_abs_diff_eq!(statistics.sums.column(0), array![-8.0, 8.0], epsilon = 1e-4);
     }
 }
 
@@ -57,8 +57,8 @@ fn fitting_extends_a_model_to_the_other_columns() {
         [17.0, 9010.0],
         [23.0, 9016.0]
     ];
-    let encoder = Encoder::fit(&aligner, frames.view()).unwrap();
-    let background = encoder.background();
+    let ubm = Ubm::fit(&aligner, frames.view()).unwrap();
+    let background = ubm.gmm();
     assert_abs_diff_eq!(
         background.means(),
         array![[-20.0, 9002.0], [20.0, 9013.0]],
@@ -109,15 +109,15 @@ fn axes_beyond_the_rank_are_zero_and_remove_nothing() {
         array![100.0, 25.0, 0.0, 0.0, 0.0],
         epsilon = 0.01
     );
-    let nuisance = Nuisance::new(found).unwrap();
+    let nap = Nap::new(found).unwrap();
 
     let mixture = |a: f32, b: f32| {
         (cosine(1, 301) * a + cosine(2, 301) * b + cosine(3, 301)).insert_axis(ndarray::Axis(0))
     };
     let mut vector = mixture(1.0, 1.0);
-    let removed = nuisance.remove(vector.view_mut()).unwrap();
+    let removed = nap.remove(vector.view_mut()).unwrap();
     assert_abs_diff_eq!(vector, mixture(0.3 * 25.0 / 100.0, 0.3), epsilon = 1e-4);
-    nuisance.restore(vector.view_mut(), removed.view()).unwrap();
+    nap.restore(vector.view_mut(), removed.view()).unwrap();
     assert_abs_diff_eq!(vector, mixture(1.0, 1.0), epsilon = 1e-5);
 }
 
@@ -128,7 +128,7 @@ fn unusable_vectors_are_refused() {
     assert!(PrincipalAxes::fit(array![[1.0]].view(), 0).is_err());
     let nothing = PrincipalAxes::fit(Array2::zeros((3, 4)).view(), 2).unwrap();
     assert!(
-        Nuisance::new(nothing)
+        Nap::new(nothing)
             .unwrap()
             .remove(Array2::ones((1, 5)).view_mut())
             .is_err()

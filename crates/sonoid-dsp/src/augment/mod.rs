@@ -1,5 +1,5 @@
 //! Making clean speech sound as if it was recorded elsewhere: noise, rooms, microphones, a
-//! telephone line and a change of speed.
+//! telephone line and a change of speed. [`MelAugmenter`] does the first three to mel energies.
 //!
 //! All chance comes from the caller's generator, so one seed gives one result. Each function takes
 //! a whole clip. It returns an error for a sample that is not a number within
@@ -20,10 +20,12 @@
 
 mod channel;
 mod convolve;
+mod energies;
 mod noise;
 mod telephone;
 
 pub use channel::{change_speed, microphone, room};
+pub use energies::{MelAugmenter, MelChannel, MelNoises};
 pub use noise::{colored_noise, excerpt, mix, white_noise};
 pub use telephone::telephone;
 
@@ -66,9 +68,8 @@ fn scale_to(samples: &mut [f32], energy: f64) {
     samples.iter_mut().for_each(|sample| *sample *= gain);
 }
 
-/// From Hz to dB: straight lines between normal values, evenly spaced on the mel scale.
-fn random_curve<R: Rng + ?Sized>(
-    sample_rate: u32,
+/// Straight lines between `knots` normal values, which lie at the places 0, 1, 2 and so on.
+fn random_knots<R: Rng + ?Sized>(
     knots: usize,
     spread_db: f32,
     rng: &mut R,
@@ -76,10 +77,20 @@ fn random_curve<R: Rng + ?Sized>(
     let levels: Vec<f32> = (0..knots)
         .map(|_| spread_db * rng.sample::<f32, _>(StandardNormal))
         .collect();
-    let step = mel(f64::from(sample_rate) / 2.0) / (knots - 1) as f64;
-    move |hz| {
-        let place = (mel(hz.into()) / step) as f32;
+    move |place| {
         let knot = (place as usize).min(knots - 2);
         levels[knot] + (levels[knot + 1] - levels[knot]) * (place - knot as f32)
     }
+}
+
+/// From Hz to dB, with the knots evenly spaced on the mel scale.
+fn random_curve<R: Rng + ?Sized>(
+    sample_rate: u32,
+    knots: usize,
+    spread_db: f32,
+    rng: &mut R,
+) -> impl Fn(f32) -> f32 + use<R> {
+    let level_db = random_knots(knots, spread_db, rng);
+    let step = mel(f64::from(sample_rate) / 2.0) / (knots - 1) as f64;
+    move |hz| level_db((mel(hz.into()) / step) as f32)
 }

@@ -1,13 +1,10 @@
 //! Adding a protocol's noise to its clips.
 
+use sonoid_core::{check_count, check_range, parallel};
 use sonoid_dsp::{augment, resample};
 
 use super::{Protocol, clip_rng};
-use crate::{
-    Audio, Error, Result,
-    error::{check_count, check_range},
-    parallel,
-};
+use crate::{Audio, Error, Result};
 
 pub(super) struct Mixer<'a> {
     protocol: &'a Protocol,

@@ -25,12 +25,12 @@ use std::iter;
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use sonoid_core::{check_count, parallel};
 
 pub use self::summary::{Confusion, Detection, Evaluation};
 use self::{mixer::Mixer, summary::Counts};
 use crate::{
     Audio, Corpus, Error, Gallery, Identification, IdentifyOptions, Progress, Recognizer, Result,
-    error::check_count, parallel,
 };
 
 /// About how many scores are held at once, before they are counted and let go.
@@ -107,7 +107,7 @@ impl<R: Recognizer> Gallery<R> {
         progress: Progress<'_>,
         mut inspect: impl FnMut(Answer<'_>) -> Result<()>,
     ) -> Result<Vec<Evaluation>> {
-        self.judge(&protocol.options)?;
+        self.identifier(&protocol.options)?;
         self.check_roles(corpus, &protocol.strangers)?;
         let tests = corpus.recordings().count();
         check_count("recordings to evaluate", tests, 1)?;

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use ndarray::{aview1, aview2};
 use rand::{Rng, RngExt};
 use serde::Serialize;
-use sonoid_scoring::metrics::{DetCurve, DetPoint, DetectionCost, OpenSetRates, Rate, cllr};
+use sonoid_scoring::metrics::{
+    DetCurve, DetPoint, DetectionCost, OpenSetRates, Rate, cllr, identification_error,
+};
 
 use super::Answer;
 use crate::{Candidate, Result};
@@ -18,7 +21,7 @@ const DET_POINTS: usize = 100;
 pub struct Evaluation {
     /// The ratio of the clips to the added noise; `None` for the clips as they are.
     pub snr_db: Option<f32>,
-    /// The enrolled speakers' clips whose speaker is not first in the ranking, or that have none.
+    /// The enrolled speakers' clips whose speaker does not score above everybody else.
     pub error: Rate,
     /// The score that earned a name, as a mean over the clips; `None` if the answers are closed-set.
     pub threshold: Option<f32>,
@@ -73,7 +76,8 @@ pub(super) struct Counts {
     thresholds: Vec<f32>,
     /// One in this many non-target scores is kept.
     stride: usize,
-    targets: Vec<f32>,
+    /// For each clip of an enrolled speaker, their score and the best of the others'.
+    own_and_rival: Vec<[f32; 2]>,
     non_targets: Vec<f32>,
     /// The non-target trials of clips with no speech are counted from these.
     speakers: usize,
@@ -111,8 +115,9 @@ impl Counts {
         let truth = (!answer.is_stranger).then(|| answer.speaker.to_owned());
         if let Some(speaker) = truth.clone() {
             let own = ranking.iter().find(is_own);
-            self.targets
-                .push(own.map_or(f32::NEG_INFINITY, Candidate::score));
+            let rival = ranking.iter().find(|candidate| !is_own(candidate));
+            let score = |who: Option<_>| who.map_or(f32::NEG_INFINITY, Candidate::score);
+            self.own_and_rival.push([own, rival].map(score));
             let ranked_first = ranking.first().map(|best| best.speaker().to_owned());
             *self.confusions.entry((speaker, ranked_first)).or_default() += 1;
         }
@@ -127,18 +132,17 @@ impl Counts {
             clips,
         };
         let confusions: Vec<_> = self.confusions.into_iter().map(cell).collect();
-        let wrong = confusions
-            .iter()
-            .filter(|cell| cell.ranked_first.as_ref() != Some(&cell.speaker));
-        let threshold = ndarray::aview1(&self.thresholds).mean();
+        let scores = aview2(&self.own_and_rival);
+        let error = identification_error(scores, &vec![0; scores.nrows()])?;
+        let threshold = aview1(&self.thresholds).mean();
         let is_calibrated = threshold.is_some();
         Ok(Evaluation {
             snr_db: self.snr_db,
-            error: Rate::new(wrong.map(|cell| cell.clips).sum(), self.targets.len())?,
+            error,
             threshold,
             open_set: is_calibrated.then(|| OpenSetRates::new(self.decisions)),
             detection: (!self.non_targets.is_empty())
-                .then(|| Detection::new(self.targets, self.non_targets, is_calibrated))
+                .then(|| Detection::new(scores.column(0).to_vec(), self.non_targets, is_calibrated))
                 .transpose()?,
             confusions,
         })

@@ -1,21 +1,18 @@
 //! Fitting a gallery's calibration to recordings whose speakers are known.
 
+use std::iter;
+
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use sonoid_core::{Noises, SampleReader, check_count, parallel, spread};
 use sonoid_dsp::augment;
 use sonoid_scoring::{
     calibration::{Calibration, Trial},
     metrics::{DetCurve, cllr},
 };
 
-use super::{
-    Gallery,
-    identify::{conditions, scored},
-};
-use crate::{
-    Audio, Corpus, Error, Progress, Recognizer, Result, corpus, error::check_count, input,
-    noise::Noises, parallel,
-};
+use super::{Gallery, scorer::Scorer, threshold::RawScore};
+use crate::{Audio, Corpus, Error, Progress, Recognizer, Result};
 
 const MIN_VOICES: usize = 10;
 const MIN_ENROLLED_CLIPS: usize = 20;
@@ -127,21 +124,18 @@ impl<R: Recognizer> Gallery<R> {
 
     /// Clips from recordings spread over all that a voice has.
     fn clips(&self, recordings: &[Audio]) -> Result<Vec<Vec<f32>>> {
-        let sample_rate = self.recognizer.sample_rate();
+        let sample_rate = self.recognizer.segmenter().sample_rate();
         let second = sample_rate as usize;
-        corpus::spread(recordings, MAX_CLIPS_PER_VOICE, |audio, keep| {
-            input::read_runs(audio, sample_rate, CLIP_SECONDS * second, |clip| {
-                if clip.len() >= second / 2 {
-                    keep(clip);
-                }
-                Ok(())
-            })
+        spread(recordings, MAX_CLIPS_PER_VOICE, |audio| {
+            let mut reader = SampleReader::new(audio, sample_rate)?;
+            let clips = iter::repeat_with(move || reader.read(CLIP_SECONDS * second));
+            Ok(clips.take_while(move |clip| !matches!(clip, Ok(clip) if clip.len() < second / 2)))
         })
     }
 
     /// A brief and a telephone voiceprint, from a voice's first clips.
     fn stand_ins(&self, clips: &[Vec<f32>], seed: usize) -> Result<Vec<R::Voiceprint>> {
-        let sample_rate = self.recognizer.sample_rate();
+        let sample_rate = self.recognizer.segmenter().sample_rate();
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed as u64);
         let all = clips[..stand_in_clips(clips)].concat();
         let brief_length = (rng.random_range(1.0..8.0) * sample_rate as f32) as usize;
@@ -166,9 +160,10 @@ impl<R: Recognizer> Gallery<R> {
         models: &[Model<'_, R::Voiceprint>],
         progress: Progress<'_>,
     ) -> Result<Vec<Trial>> {
-        let sample_rate = self.recognizer.sample_rate();
+        let segmenter = self.recognizer.segmenter();
+        let sample_rate = segmenter.sample_rate();
         let voiceprints: Vec<_> = models.iter().map(|model| model.voiceprint).collect();
-        let roster = self.recognizer.roster(&voiceprints)?;
+        let scorer = Scorer::new(&self.recognizer, &voiceprints)?;
         let noises = Noises::gather(corpus, &[], sample_rate)?;
         let voices: Vec<_> = corpus.speakers().enumerate().collect();
         let probes = PROBES.div_ceil(voices.len());
@@ -184,10 +179,9 @@ impl<R: Recognizer> Gallery<R> {
                 let is_fresh = first >= reserved;
                 let (skipped, material) = clips.split_at(if is_fresh { reserved } else { 0 });
                 let probe = excerpt(material, first - skipped.len(), sample_rate, rng);
-                let mut scorer = self.recognizer.scorer(&roster, None)?;
-                scorer.push(&degrade(probe, sample_rate, &noises, rng)?)?;
-                let evidence = scorer.evidence()?;
-                for (model, comparison) in models.iter().zip(scored(&evidence)) {
+                let pieces = segmenter.cut(&degrade(probe, sample_rate, &noises, rng)?)?;
+                let evidence = scorer.score(pieces.into_iter().map(Ok))?;
+                for (model, comparison) in models.iter().zip(&evidence.comparisons) {
                     let is_target = model.speaker == name;
                     let counts = if is_target {
                         is_fresh || !model.is_stand_in
@@ -195,9 +189,10 @@ impl<R: Recognizer> Gallery<R> {
                         rng.random_bool(kept_share)
                     };
                     let enrolled_seconds = self.recognizer.speech_seconds(model.voiceprint);
-                    trials.extend(counts.then(|| Trial {
-                        score: comparison.score,
-                        conditions: conditions(&evidence, comparison, enrolled_seconds),
+                    let raw = RawScore::new(&evidence, comparison, enrolled_seconds);
+                    trials.extend(counts.then_some(Trial {
+                        score: raw.score,
+                        conditions: raw.conditions,
                         is_target,
                     }));
                 }

@@ -2,16 +2,14 @@
 
 use std::{fmt, sync::Arc};
 
-use sonoid_scoring::calibration::{Calibration, Conditions};
+use super::threshold::{OperatingPoint, RawScore};
 
 /// An enrolled speaker and their score for a recording.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Candidate {
     pub(super) speaker: Arc<str>,
     pub(super) score: f32,
-    /// What the recogniser reported.
-    pub(super) raw_score: f32,
-    pub(super) conditions: Conditions,
+    pub(super) raw: RawScore,
 }
 
 impl Candidate {
@@ -67,43 +65,24 @@ impl fmt::Display for Decision<'_> {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Identification {
     ranking: Vec<Candidate>,
-    standard: Option<Standard>,
+    operating_point: Option<OperatingPoint>,
     threshold: Option<f32>,
     speech_seconds: f32,
-}
-
-/// What an open-set answer is held to.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Standard {
-    pub(super) calibration: Calibration,
-    pub(super) false_accept: f64,
-}
-
-impl Standard {
-    /// The score that the first of a ranking must reach.
-    pub(super) fn threshold(&self, ranking: &[Candidate]) -> f32 {
-        let allowance = ranking.split_first().map_or(0.0, |(best, others)| {
-            let others = others.iter().map(|other| other.raw_score);
-            self.calibration.allowance(&best.conditions, others)
-        });
-        let threshold = self.calibration.threshold(self.false_accept, ranking.len());
-        (threshold + allowance).min(f32::MAX)
-    }
 }
 
 impl Identification {
     pub(super) fn new(
         mut ranking: Vec<Candidate>,
-        standard: Option<Standard>,
+        operating_point: Option<OperatingPoint>,
         speech_seconds: f32,
     ) -> Self {
         ranking.sort_by(|a, b| b.score.total_cmp(&a.score));
         Self {
-            threshold: standard
+            threshold: operating_point
                 .as_ref()
-                .map(|standard| standard.threshold(&ranking)),
+                .map(|point| point.threshold(ranking.iter().map(|who| &who.raw))),
             ranking,
-            standard,
+            operating_point,
             speech_seconds,
         }
     }
@@ -117,7 +96,7 @@ impl Identification {
             .filter(|who| speakers.contains(&who.speaker()));
         let chosen: Vec<_> = chosen.cloned().collect();
         (self.ranking.is_empty() || !chosen.is_empty())
-            .then(|| Self::new(chosen, self.standard.clone(), self.speech_seconds))
+            .then(|| Self::new(chosen, self.operating_point.clone(), self.speech_seconds))
     }
 
     /// Who is speaking.

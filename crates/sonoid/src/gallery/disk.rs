@@ -8,11 +8,9 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use super::{
-    Gallery,
-    format::{self, Contents},
-    locked_file::LockedFile,
-};
+use sonoid_core::Archive;
+
+use super::{Gallery, format::Contents, locked_file::LockedFile};
 use crate::{Error, Persistent, Result};
 
 /// The checksum that each file had when a gallery last read or wrote it.
@@ -192,7 +190,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     let read = || {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         file.by_ref().take(64).read_to_end(&mut bytes)?;
-        if format::has_signature(&bytes) {
+        if Archive::has_signature(&bytes) {
             file.read_to_end(&mut bytes)?;
         }
         Ok(bytes)

@@ -2,8 +2,10 @@
 
 use std::{collections::VecDeque, fmt};
 
-use super::{Gallery, Identification, IdentifyOptions, identify::Judge};
-use crate::{Builtin, Recognizer, Result, Scorer, error::check_range, input::Conditioner};
+use sonoid_core::{PieceStream, check_range};
+
+use super::{Gallery, Identification, Identifier, IdentifyOptions, scorer::Utterance};
+use crate::{Audio, Builtin, Recognizer, Result};
 
 const MAX_RECENT_SECONDS: f32 = 15.0;
 
@@ -26,28 +28,14 @@ const MAX_RECENT_SECONDS: f32 = 15.0;
 /// ```
 ///
 /// A push allocates, and now and then scores a few seconds at once, so call it from a worker
-/// thread and not from a sound card's callback. Questions trail a resampled stream by up to 0.1 s.
-pub struct Listener<'a, R: Recognizer = Builtin> {
-    judge: Judge<'a, R>,
-    conditioner: Conditioner,
-    heard: Heard<'a>,
-    sample_rate: f32,
-}
-
-struct Heard<'a> {
-    scorer: Box<dyn Scorer + 'a>,
+/// thread and not from a sound card's callback.
+pub struct Listener<R: Recognizer = Builtin> {
+    identifier: Identifier<R>,
+    stream: PieceStream,
+    utterance: Utterance<R::Probe>,
+    /// The newest samples, as they came.
     recent: VecDeque<f32>,
-    capacity: usize,
-}
-
-impl Heard<'_> {
-    fn push(&mut self, samples: &[f32]) -> Result<()> {
-        let newest = &samples[samples.len().saturating_sub(self.capacity)..];
-        let excess = (self.recent.len() + newest.len()).saturating_sub(self.capacity);
-        self.recent.drain(..excess);
-        self.recent.extend(newest);
-        self.scorer.push(samples)
-    }
+    sample_rate: u32,
 }
 
 impl<R: Recognizer> Gallery<R> {
@@ -56,7 +44,7 @@ impl<R: Recognizer> Gallery<R> {
     /// # Errors
     ///
     /// If nobody is enrolled, or the rate is not from 1 to 384 kHz.
-    pub fn listen(&self, sample_rate: u32) -> Result<Listener<'_, R>> {
+    pub fn listen(&self, sample_rate: u32) -> Result<Listener<R>> {
         self.listen_with(sample_rate, &IdentifyOptions::default())
     }
 
@@ -65,38 +53,35 @@ impl<R: Recognizer> Gallery<R> {
     /// # Errors
     ///
     /// As [`listen`](Self::listen), or if an option is out of range or does not suit the recogniser.
-    pub fn listen_with(
-        &self,
-        sample_rate: u32,
-        options: &IdentifyOptions,
-    ) -> Result<Listener<'_, R>> {
-        let judge = self.judge(options)?;
-        let own_rate = self.recognizer.sample_rate();
-        let conditioner = Conditioner::new(sample_rate, own_rate)?;
-        let capacity = (MAX_RECENT_SECONDS * own_rate as f32) as usize;
-        let heard = Heard {
-            scorer: judge.scorer()?,
-            recent: VecDeque::with_capacity(capacity),
-            capacity,
-        };
+    pub fn listen_with(&self, sample_rate: u32, options: &IdentifyOptions) -> Result<Listener<R>> {
         Ok(Listener {
-            judge,
-            conditioner,
-            heard,
-            sample_rate: own_rate as f32,
+            identifier: self.identifier(options)?,
+            stream: self.recognizer.segmenter().stream(sample_rate)?,
+            utterance: Utterance::default(),
+            recent: VecDeque::new(),
+            sample_rate,
         })
     }
 }
 
-impl<R: Recognizer> Listener<'_, R> {
+impl<R: Recognizer> Listener<R> {
     /// Takes the next samples, of any number.
     ///
     /// # Errors
     ///
     /// If a sample is not finite. The listener can go on with the next push.
     pub fn push(&mut self, samples: &[f32]) -> Result<()> {
-        self.conditioner
-            .push(samples, |samples| self.heard.push(samples))
+        let capacity = self.samples_in(MAX_RECENT_SECONDS);
+        // A second at a time, so that one huge call takes no more memory than a small one.
+        for samples in samples.chunks(self.samples_in(1.0)) {
+            for piece in self.stream.push(samples)? {
+                self.identifier.scorer.add(&mut self.utterance, &piece)?;
+            }
+            self.recent.extend(samples);
+            self.recent
+                .drain(..self.recent.len().saturating_sub(capacity));
+        }
+        Ok(())
     }
 
     /// Who has been speaking since the start.
@@ -105,7 +90,13 @@ impl<R: Recognizer> Listener<'_, R> {
     ///
     /// If the recogniser fails.
     pub fn so_far(&self) -> Result<Identification> {
-        Ok(self.judge.identification(&self.heard.scorer.evidence()?))
+        let (scorer, mut utterance) = (&self.identifier.scorer, self.utterance.clone());
+        for piece in self.stream.clone().finish()? {
+            scorer.add(&mut utterance, &piece)?;
+        }
+        Ok(self
+            .identifier
+            .identification(&scorer.evidence(&utterance)?))
     }
 
     /// Who has been speaking for the last `seconds`.
@@ -119,12 +110,11 @@ impl<R: Recognizer> Listener<'_, R> {
             seconds,
             0.0..=MAX_RECENT_SECONDS,
         )?;
-        let recent = &self.heard.recent;
-        let start = recent
-            .len()
-            .saturating_sub((seconds * self.sample_rate) as usize);
-        let samples: Vec<_> = recent.range(start..).copied().collect();
-        self.judge.identify_samples(&samples)
+        let start = self.recent.len().saturating_sub(self.samples_in(seconds));
+        let samples: Vec<_> = self.recent.range(start..).copied().collect();
+        let segmenter = self.identifier.scorer.recognizer.segmenter();
+        let audio = Audio::new(samples, self.sample_rate)?;
+        self.identifier.identify(segmenter.read(&audio)?)
     }
 
     /// Ends the stream, with the answer that [`Gallery::identify`] gives for all of it.
@@ -132,13 +122,16 @@ impl<R: Recognizer> Listener<'_, R> {
     /// # Errors
     ///
     /// If the recogniser fails.
-    pub fn finish(mut self) -> Result<Identification> {
-        self.heard.scorer.push(&self.conditioner.finish())?;
-        Ok(self.judge.identification(&self.heard.scorer.evidence()?))
+    pub fn finish(self) -> Result<Identification> {
+        self.so_far()
+    }
+
+    fn samples_in(&self, seconds: f32) -> usize {
+        (seconds * self.sample_rate as f32) as usize
     }
 }
 
-impl<R: Recognizer> fmt::Debug for Listener<'_, R> {
+impl<R: Recognizer> fmt::Debug for Listener<R> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Listener").finish_non_exhaustive()
     }

@@ -1,6 +1,7 @@
 //! Names, decisions and files for any recogniser.
 
 mod calibrate;
+mod create;
 mod decision;
 #[cfg(feature = "files")]
 mod disk;
@@ -9,7 +10,10 @@ mod identify;
 mod listener;
 #[cfg(feature = "files")]
 mod locked_file;
+mod options;
+mod scorer;
 mod speakers;
+mod threshold;
 
 use std::{
     collections::BTreeMap,
@@ -19,12 +23,12 @@ use std::{
 
 use sonoid_scoring::calibration::Calibration;
 
-pub(crate) use self::identify::Judge;
+pub(crate) use self::identify::Identifier;
 pub use self::{
     calibrate::CalibrationReport,
     decision::{Candidate, Decision, Identification, Verification},
-    identify::IdentifyOptions,
     listener::Listener,
+    options::IdentifyOptions,
     speakers::Speaker,
 };
 use crate::{Builtin, Recognizer};
@@ -47,7 +51,7 @@ pub struct Gallery<R: Recognizer = Builtin> {
     /// Ordered by name, so that nothing depends on the order of enrolment.
     voiceprints: BTreeMap<Arc<str>, Arc<R::Voiceprint>>,
     /// Built for the first question after the speakers change.
-    lineup: OnceLock<Arc<identify::Lineup<R>>>,
+    scorer: OnceLock<(scorer::Scorer<R>, Arc<[Speaker]>)>,
     speaker_limit: usize,
     #[cfg(feature = "files")]
     versions: disk::Versions,
@@ -60,7 +64,7 @@ impl<R: Recognizer> Gallery<R> {
             recognizer: Arc::new(recognizer),
             calibration: None,
             voiceprints: BTreeMap::new(),
-            lineup: OnceLock::new(),
+            scorer: OnceLock::new(),
             speaker_limit: speakers::DEFAULT_LIMIT,
             #[cfg(feature = "files")]
             versions: disk::Versions::default(),
@@ -85,7 +89,7 @@ impl<R: Recognizer> Clone for Gallery<R> {
             recognizer: Arc::clone(&self.recognizer),
             calibration: self.calibration.clone(),
             voiceprints: self.voiceprints.clone(),
-            lineup: self.lineup.clone(),
+            scorer: self.scorer.clone(),
             speaker_limit: self.speaker_limit,
             #[cfg(feature = "files")]
             versions: self.versions.clone(),

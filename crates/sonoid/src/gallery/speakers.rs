@@ -2,8 +2,10 @@
 
 use std::{slice, sync::Arc};
 
+use sonoid_core::parallel;
+
 use super::Gallery;
-use crate::{Audio, Corpus, Error, Progress, Recognizer, Result, parallel};
+use crate::{Audio, Corpus, Error, Progress, Recognizer, Result};
 
 pub(super) const DEFAULT_LIMIT: usize = 100_000;
 const MAX_NAME_BYTES: usize = 1024;
@@ -134,12 +136,12 @@ impl<R: Recognizer> Gallery<R> {
         let name = Arc::from(name);
         let speaker = self.describe(&name, &voiceprint);
         self.voiceprints.insert(name, Arc::new(voiceprint));
-        self.lineup.take();
+        self.scorer.take();
         speaker
     }
 
     fn take(&mut self, name: &str) -> Result<Arc<R::Voiceprint>> {
-        self.lineup.take();
+        self.scorer.take();
         self.voiceprints
             .remove(name)
             .ok_or_else(|| Error::NotEnrolled(name.into()))

@@ -3,10 +3,11 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use ndarray::Array2;
+use sonoid_core::parallel;
 use sonoid_scoring::best_path;
 
 use super::pauses::{Pauses, runs_of};
-use crate::{Candidate, Identification, Result, parallel};
+use crate::{Candidate, Identification, Result};
 
 /// The frames from one window to the next.
 const STEP: usize = 40;

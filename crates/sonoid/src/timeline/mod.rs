@@ -10,11 +10,12 @@ mod pauses;
 use std::ops::Range;
 
 use serde::Serialize;
+use sonoid_core::{SampleReader, parallel};
 
-use self::pauses::{FRAMES_PER_SECOND, PauseFinder};
+use self::pauses::{FRAMES_PER_SECOND, Pauses};
 use crate::{
-    Audio, Decision, Gallery, IdentifyOptions, Progress, Recognizer, Result, gallery::Judge, input,
-    parallel,
+    Audio, Decision, Gallery, IdentifyOptions, Progress, Recognizer, Result, Segmenter,
+    gallery::Identifier,
 };
 
 /// The frames that are looked at together.
@@ -101,28 +102,26 @@ impl<R: Recognizer> Gallery<R> {
         options: &IdentifyOptions,
         progress: Progress<'_>,
     ) -> Result<Timeline> {
-        let sample_rate = self.recognizer().sample_rate();
+        let segmenter = self.recognizer().segmenter();
+        let sample_rate = segmenter.sample_rate();
+        let hop = sample_rate as usize / FRAMES_PER_SECOND;
         let mut labeller = Labeller {
-            judge: self.judge(options)?,
-            finder: PauseFinder::new(sample_rate)?,
+            identifier: self.identifier(options)?,
+            segmenter,
+            hop,
             frames_done: 0,
             turns: Vec::new(),
         };
-        // An unsuitable rule is refused even if there is no speech to apply it to.
-        labeller.judge.scorer()?;
-        let hop = labeller.finder.hop();
-        let (mut pending, mut length) = (Vec::new(), 0_u64);
-        input::read(audio, sample_rate, |samples| {
-            pending.extend_from_slice(samples);
-            length += samples.len() as u64;
-            while pending.len() >= BLOCK * hop {
-                let settled = labeller.label(&pending[..BLOCK * hop], BLOCK - LOOKAHEAD)?;
-                pending.drain(..settled * hop);
-                let seconds = labeller.frames_done / FRAMES_PER_SECOND;
-                progress.report("seconds of audio", seconds, usize::MAX)?;
-            }
-            Ok(())
-        })?;
+        let mut reader = SampleReader::new(audio, sample_rate)?;
+        let mut pending = reader.read(BLOCK * hop)?;
+        while pending.len() == BLOCK * hop {
+            let settled = labeller.label(&pending, BLOCK - LOOKAHEAD)?;
+            let seconds = labeller.frames_done / FRAMES_PER_SECOND;
+            progress.report("seconds of audio", seconds, usize::MAX)?;
+            pending.drain(..settled * hop);
+            pending.extend(reader.read(settled * hop)?);
+        }
+        let length = labeller.frames_done as f64 * hop as f64 + pending.len() as f64;
         labeller.label(&pending, BLOCK)?;
 
         let seconds = |frame: usize| frame as f64 * hop as f64 / f64::from(sample_rate);
@@ -133,14 +132,16 @@ impl<R: Recognizer> Gallery<R> {
         };
         Ok(Timeline {
             turns: labeller.turns.into_iter().map(turn).collect(),
-            seconds: length as f64 / f64::from(sample_rate),
+            seconds: length / f64::from(sample_rate),
         })
     }
 }
 
 struct Labeller<'a, R: Recognizer> {
-    judge: Judge<'a, R>,
-    finder: PauseFinder,
+    identifier: Identifier<R>,
+    segmenter: &'a Segmenter,
+    /// The samples in a frame.
+    hop: usize,
     /// The frames of the recording before the present block.
     frames_done: usize,
     turns: Vec<(Range<usize>, Option<String>)>,
@@ -149,12 +150,12 @@ struct Labeller<'a, R: Recognizer> {
 impl<R: Recognizer> Labeller<'_, R> {
     /// Adds a block's turns up to frame `limit` at most, and returns the frames that it settled.
     fn label(&mut self, block: &[f32], limit: usize) -> Result<usize> {
-        let hop = self.finder.hop();
         let identify = |frames: &Range<usize>| {
-            self.judge
-                .identify_samples(&block[frames.start * hop..frames.end * hop])
+            let samples = &block[frames.start * self.hop..frames.end * self.hop];
+            let pieces = self.segmenter.cut(samples)?;
+            self.identifier.identify(pieces.into_iter().map(Ok))
         };
-        let pauses = self.finder.find(block)?;
+        let pauses = Pauses::new(&self.segmenter.voice_activity(block)?);
         let mut runs = changes::runs(&pauses, identify)?;
 
         // A run that goes on is left whole for the next block, unless that would stall the work.

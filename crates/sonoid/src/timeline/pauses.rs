@@ -2,10 +2,6 @@
 
 use std::ops::Range;
 
-use sonoid_dsp::{MelPlan, MelSettings, SpeechDetector};
-
-use crate::Result;
-
 pub(super) const FRAMES_PER_SECOND: usize = 100;
 /// A pause this long ends a turn.
 const LONG_PAUSE: usize = FRAMES_PER_SECOND;
@@ -19,47 +15,6 @@ pub(super) fn is_brief(gap: Range<usize>) -> bool {
     gap.len() + 2 * MARGIN < LONG_PAUSE
 }
 
-pub(super) struct PauseFinder {
-    mel: MelPlan,
-    detector: SpeechDetector,
-}
-
-impl PauseFinder {
-    pub(super) fn new(sample_rate: u32) -> Result<Self> {
-        // The detector listens to the telephone band alone.
-        let high_hz = (0.475 * sample_rate as f32).min(3_800.0);
-        let frame_length = sample_rate as usize * 4 / 125;
-        let mel = MelPlan::new(MelSettings {
-            sample_rate,
-            frame_length,
-            hop: sample_rate as usize / FRAMES_PER_SECOND,
-            fft_size: frame_length.next_power_of_two().max(64),
-            filters: (high_hz / 64.0) as usize,
-            high_hz,
-            ..MelSettings::default()
-        })?;
-        Ok(Self {
-            detector: SpeechDetector::new(&mel),
-            mel,
-        })
-    }
-
-    /// The samples in a frame.
-    pub(super) fn hop(&self) -> usize {
-        self.mel.settings().hop
-    }
-
-    pub(super) fn find(&self, block: &[f32]) -> Result<Pauses> {
-        let speech = self.detector.detect(self.mel.energies(block)?.view())?;
-        let runs = runs_of(speech.flags()).filter(|&(_, is_speech)| is_speech);
-        Ok(Pauses {
-            // A flag speaks of the middle of its 32 ms.
-            speech: runs.map(|(run, _)| run.start + 1..run.end + 1).collect(),
-            frames: block.len() / self.hop(),
-        })
-    }
-}
-
 pub(super) struct Pauses {
     /// What lies between the pauses.
     speech: Vec<Range<usize>>,
@@ -67,6 +22,15 @@ pub(super) struct Pauses {
 }
 
 impl Pauses {
+    /// From a flag for each frame.
+    pub(super) fn new(is_speech: &[bool]) -> Self {
+        let runs = runs_of(is_speech).filter(|&(_, is_speech)| is_speech);
+        Self {
+            speech: runs.map(|(run, _)| run).collect(),
+            frames: is_speech.len(),
+        }
+    }
+
     /// The speech between long pauses, with its margins.
     pub(super) fn stretches(&self) -> impl Iterator<Item = Range<usize>> {
         let groups = self.speech.chunk_by(|a, b| b.start - a.end < LONG_PAUSE);

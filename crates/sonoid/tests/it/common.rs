@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sonoid::{
-    Audio, Corpus, Gallery, Identification, Progress, Recognizer,
+    Audio, Comparison, Corpus, Gallery, Identification, Progress, Recognizer,
     dsp::augment,
     robust::{BandRecipe, RobustRecipe},
 };
@@ -45,6 +45,20 @@ pub(crate) fn identify<R: Recognizer>(gallery: &Gallery<R>, samples: &[f32]) -> 
 pub(crate) fn score(result: &Identification, name: &str) -> f32 {
     let mut ranking = result.ranking().iter();
     ranking.find(|who| who.speaker() == name).unwrap().score()
+}
+
+/// What a recogniser itself makes of a clip.
+pub(crate) fn comparisons<R: Recognizer>(
+    recognizer: &R,
+    voiceprints: &[&R::Voiceprint],
+    samples: &[f32],
+) -> Vec<Comparison> {
+    let mut probe = R::Probe::default();
+    for piece in recognizer.segmenter().read(&audio(samples)).unwrap() {
+        recognizer.add_piece(&mut probe, &piece.unwrap()).unwrap();
+    }
+    let roster = recognizer.roster(voiceprints).unwrap();
+    recognizer.compare(&probe, &roster).unwrap()
 }
 
 #[track_caller]

@@ -1,107 +1,20 @@
 //! `Gallery::evaluate`, mostly on a recogniser of tones whose every answer can be worked by hand.
 
-use std::{f32::consts::TAU, ops::ControlFlow};
+use std::ops::ControlFlow;
 
 use approx::assert_abs_diff_eq;
 use sonoid::{
-    Audio, Comparison, Corpus, Error, Evidence, Gallery, Progress, Recognizer, Result, ScoreRule,
-    Scorer,
+    Audio, Corpus, Error, Gallery, Progress,
     evaluation::{Evaluation, Protocol},
 };
 
-const RATE: u32 = 8_000;
-const ADA: f32 = 500.0;
-const BO: f32 = 1_000.0;
-const CY: f32 = 1_500.0;
+use crate::{
+    common::{RATE, audio},
+    tones::{ADA, BO, CY, Tones, chord, clip, gallery_of, voice},
+};
 
-/// A voiceprint is a frequency, and a score is the amplitude at that frequency.
-struct Tones;
-
-struct ToneScorer<'a>(&'a [f32], Vec<f32>);
-
-fn amplitude(samples: &[f32], hz: f32) -> f32 {
-    let phases = (0..).map(|n| TAU * (hz * n as f32 / RATE as f32).fract());
-    let terms = samples.iter().zip(phases);
-    let (re, im) = terms.fold((0.0, 0.0_f32), |(re, im), (x, phase)| {
-        (re + x * phase.cos(), im + x * phase.sin())
-    });
-    2.0 * im.hypot(re) / samples.len() as f32
-}
-
-impl Recognizer for Tones {
-    type Voiceprint = f32;
-    type Roster = Vec<f32>;
-
-    fn sample_rate(&self) -> u32 {
-        RATE
-    }
-
-    fn has_background(&self) -> bool {
-        false
-    }
-
-    /// An enrolment recording is one sample: the frequency.
-    fn enroll(&self, _: Option<&f32>, recordings: &[Audio]) -> Result<f32> {
-        Ok(recordings[0].to_vec()?.0[0])
-    }
-
-    fn speech_seconds(&self, _: &f32) -> f32 {
-        30.0
-    }
-
-    fn roster(&self, voiceprints: &[&f32]) -> Result<Vec<f32>> {
-        Ok(voiceprints.iter().map(|&&hz| hz).collect())
-    }
-
-    fn scorer<'a>(
-        &'a self,
-        roster: &'a Vec<f32>,
-        _: Option<&dyn ScoreRule>,
-    ) -> Result<Box<dyn Scorer + 'a>> {
-        Ok(Box::new(ToneScorer(roster, Vec::new())))
-    }
-}
-
-impl Scorer for ToneScorer<'_> {
-    fn push(&mut self, samples: &[f32]) -> Result<()> {
-        self.1.extend(samples);
-        Ok(())
-    }
-
-    fn evidence(&self) -> Result<Evidence> {
-        let compare = |&hz: &f32| Comparison {
-            score: amplitude(&self.1, hz),
-            bandwidth: 1.0,
-        };
-        Ok(Evidence {
-            comparisons: self.0.iter().map(compare).collect(),
-            speech_seconds: f32::from(u8::from(self.1.iter().any(|&x| x != 0.0))),
-            snr_db: 0.0,
-        })
-    }
-}
-
-fn chord(parts: &[(f32, f32)], sample_rate: u32) -> Audio {
-    let sample = |n| {
-        let part = |&(hz, level): &(f32, f32)| {
-            level * (TAU * (hz * n as f32 / sample_rate as f32).fract()).sin()
-        };
-        parts.iter().map(part).sum()
-    };
-    Audio::new(Vec::from_iter((0..sample_rate).map(sample)), sample_rate).unwrap()
-}
-
-fn clip(parts: &[(f32, f32)]) -> Audio {
-    chord(parts, RATE)
-}
-
-fn gallery_of<S: AsRef<str>>(speakers: impl IntoIterator<Item = (S, f32)>) -> Gallery<Tones> {
-    let mut gallery = Gallery::new(Tones);
-    for (name, hz) in speakers {
-        let audio = Audio::new([hz], RATE).unwrap();
-        gallery.enroll(name.as_ref(), &audio).unwrap();
-    }
-    gallery
+fn hum(hz: f32, level: f32, sample_rate: u32) -> Audio {
+    Audio::new(chord(&[(hz, level)], sample_rate), sample_rate).unwrap()
 }
 
 fn gallery() -> Gallery<Tones> {
@@ -119,7 +32,7 @@ fn figures_match_a_worked_case() {
         ("ada", clip(&[(ADA, 0.8), (BO, 0.1)])),
         ("ada", clip(&[(ADA, 0.7), (BO, 0.2)])),
         ("bo", clip(&[(ADA, 0.4), (BO, 0.3)])),
-        ("bo", clip(&[])),
+        ("bo", audio(&[0.0; 100])),
     ]);
     let gallery = gallery_of([("ada", ADA), ("bo", BO)]);
     let results = gallery.evaluate(&corpus, &Protocol::default(), Progress::SILENT);
@@ -151,9 +64,9 @@ fn figures_match_a_worked_case() {
 fn each_clip_gets_its_noise_at_each_snr_whatever_the_rates() {
     let corpus = Corpus::from_iter((0..3).map(|_| ("ada", clip(&[(ADA, 0.1)]))));
     let protocol = Protocol {
-        strangers: Corpus::from_iter([("di", chord(&[(2_000.0, 0.1)], 16_000))]),
-        noises: vec![chord(&[(BO, 0.9)], 44_100), clip(&[(CY, 0.001)])],
-        snrs_db: vec![20.0, -6.0206],
+        strangers: Corpus::from_iter([("di", voice(&[], 32_000))]),
+        noises: vec![hum(BO, 90.0, 44_100), hum(CY, 0.1, RATE)],
+        snrs_db: vec![60.0, 33.9794],
         ..Protocol::default()
     };
     let mut seen = Vec::new();
@@ -167,12 +80,12 @@ fn each_clip_gets_its_noise_at_each_snr_whatever_the_rates() {
             .score();
         let expected = answer
             .snr_db
-            .map_or(0.0, |db| 0.1 * 10_f32.powf(-db / 20.0));
-        assert_abs_diff_eq!(level, expected, epsilon = 0.002);
+            .map_or(0.0, |db| 10.0 * 10_f32.powf(-db / 20.0));
+        assert_abs_diff_eq!(level, expected, epsilon = 0.004);
         seen.push((answer.clip, answer.is_stranger, answer.snr_db));
         Ok(())
     });
-    let conditions = [None, Some(20.0), Some(-6.0206)];
+    let conditions = [None, Some(60.0), Some(33.9794)];
     let order = (0..4).flat_map(|clip| conditions.map(|snr_db| (clip, clip == 3, snr_db)));
     assert_eq!(seen, Vec::from_iter(order));
 
@@ -191,12 +104,12 @@ fn each_clip_gets_its_noise_at_each_snr_whatever_the_rates() {
 
 #[test]
 fn the_seed_decides_the_noise_offsets() {
-    let halves = [BO, CY].map(|hz| clip(&[(hz, 1.0)]).to_vec().unwrap().0);
+    let halves = [BO, CY].map(|hz| chord(&[(hz, 1.0)], RATE));
     let corpus = Corpus::from_iter([("ada", clip(&[(ADA, 0.1)]))]);
     let run = |seed| {
         let protocol = Protocol {
             noises: vec![Audio::new(halves.concat(), RATE).unwrap()],
-            snrs_db: vec![0.0],
+            snrs_db: vec![30.0],
             seed,
             ..Protocol::default()
         };
@@ -212,9 +125,9 @@ fn the_seed_decides_the_noise_offsets() {
 fn a_large_gallery_keeps_an_even_sample_of_its_non_targets() {
     // A tenth of the speakers score high for every clip.
     let hz = |index| if index % 10 == 0 { BO } else { CY };
-    let gallery = gallery_of((0..3_000).map(|index| (index.to_string(), hz(index))));
-    let short = clip(&[(BO, 1.0)]).range(0.0..0.002);
-    let corpus = Corpus::from_iter((0..700).map(|_| ("1", short.clone())));
+    let gallery = gallery_of((0..1_000).map(|index| (index.to_string(), hz(index))));
+    let only = clip(&[(BO, 1.0)]);
+    let corpus = Corpus::from_iter((0..2_100).map(|_| ("1", only.clone())));
     let results = gallery.evaluate(&corpus, &Protocol::default(), Progress::SILENT);
     let kept = results
         .unwrap()
@@ -243,7 +156,7 @@ fn mistakes_are_named() {
         snrs_db: snrs_db.into(),
         ..Protocol::default()
     };
-    let hum = [clip(&[(BO, 0.1)])];
+    let hum = [hum(BO, 0.1, RATE)];
     let known = Protocol {
         strangers: one("bo"),
         ..Protocol::default()
@@ -255,7 +168,11 @@ fn mistakes_are_named() {
         (one("ada"), noisy(&[], &[0.0]), "too few noises"),
         (one("ada"), noisy(&hum, &[]), "the number of SNRs is 0"),
         (one("ada"), noisy(&hum, &[f32::NAN]), "an SNR is NaN"),
-        (one("ada"), noisy(&[clip(&[])], &[0.0]), "a noise is silent"),
+        (
+            one("ada"),
+            noisy(&[audio(&[0.0; 100])], &[0.0]),
+            "a noise is silent",
+        ),
     ] {
         let result = gallery().evaluate(&corpus, &protocol, Progress::SILENT);
         let message = result.unwrap_err().to_string();

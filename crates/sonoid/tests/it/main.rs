@@ -8,6 +8,7 @@ mod accuracy;
     allow(dead_code)
 )]
 mod common;
+#[cfg(feature = "files")]
 mod evaluation;
 #[cfg(feature = "files")]
 mod files;
@@ -24,5 +25,7 @@ mod speakers;
 mod stored;
 #[cfg(all(feature = "files", feature = "pretrained"))]
 mod timeline;
+#[cfg(feature = "files")]
+mod tones;
 #[cfg(feature = "files")]
 mod training;

@@ -5,7 +5,8 @@ use std::f32::consts::TAU;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use sonoid::{
-    Audio, Corpus, Decision, Error, Gallery, IdentifyOptions, Progress, Recognizer,
+    Audio, Corpus, Decision, Error, Gallery, IdentifyOptions, Persistent, Progress, Recipe,
+    Recognizer,
     dsp::{augment, resample},
     papers::Rule,
 };
@@ -219,10 +220,7 @@ fn only_the_bands_that_both_sides_have_are_scored() {
     let (recognizer, wide) = (gallery.recognizer(), samples("test/john"));
     let bandwidth = |enrolment: &[f32], test: &[f32]| {
         let voiceprint = recognizer.enroll(None, &[audio(enrolment)]).unwrap();
-        let roster = recognizer.roster(&[&voiceprint]).unwrap();
-        let mut scorer = recognizer.scorer(&roster, None).unwrap();
-        scorer.push(test).unwrap();
-        scorer.evidence().unwrap().comparisons[0].bandwidth
+        comparisons(recognizer, &[&voiceprint], test)[0].bandwidth
     };
     let narrow = telephone(&wide);
     let shared = bandwidth(&narrow, &narrow);
@@ -300,4 +298,18 @@ fn the_embedded_model_has_the_default_recipe_and_no_speakers() {
     let gallery = Gallery::pretrained().unwrap();
     assert_eq!(gallery.recognizer().recipe().preset_name(), Some("robust"));
     assert_eq!((gallery.speakers().len(), gallery.is_open_set()), (0, true));
+}
+
+#[test]
+fn enrolment_never_gives_a_voiceprint_that_could_not_be_loaded() {
+    let (gallery, clip) = (pretrained_pair(), [audio(&samples("test/john"))]);
+    let (model, Recipe::Robust(recipe)) = (gallery.recognizer(), Recipe::default()) else {
+        panic!("the default is robust");
+    };
+    let voiceprint = model.enroll(None, &clip).unwrap();
+    let record = model.voiceprint_to_record(&voiceprint).unwrap();
+    let axes: usize = recipe.bands.iter().map(|band| band.nuisance_rank).sum();
+    let huge = ndarray::Array1::from_elem(axes, 1e12_f32);
+    let extreme = model.voiceprint_from_record(&record.with_copy("nuisance", &huge));
+    assert!(model.enroll(Some(&extreme.unwrap()), &clip).is_err());
 }

@@ -72,14 +72,9 @@ fn first_later_and_at_once<R: Recognizer>(recognizer: R) -> [f32; 3] {
     let seconds = [&later, &at_once].map(|voiceprint| recognizer.speech_seconds(voiceprint));
     assert_relative_eq!(seconds[0], seconds[1], epsilon = 1e-3);
 
-    let roster = recognizer.roster(&[&first, &later, &at_once]).unwrap();
-    let (clip, rate) = (samples("test/linda"), recognizer.sample_rate());
-    let mut scorer = recognizer.scorer(&roster, None).unwrap();
-    scorer
-        .push(&sonoid::dsp::resample(&clip, crate::common::RATE, rate).unwrap())
-        .unwrap();
-    let evidence = scorer.evidence().unwrap();
-    [0, 1, 2].map(|index| evidence.comparisons[index].score)
+    let voiceprints = [&first, &later, &at_once];
+    let found = crate::common::comparisons(&recognizer, &voiceprints, &samples("test/linda"));
+    [0, 1, 2].map(|index| found[index].score)
 }
 
 #[test]

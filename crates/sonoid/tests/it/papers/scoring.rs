@@ -97,31 +97,25 @@ fn every_rule_names_the_speaker_and_noise_is_met_by_the_noisy_levels() {
 }
 
 #[test]
-fn pieces_equal_whole_across_stretches_and_asking_changes_nothing() {
-    let recognizer = subband();
-    let voiceprints = ["john", "linda"].map(|name| {
-        let clip = audio(&samples(&format!("enroll/{name}/1")));
-        recognizer.enroll(None, &[clip]).unwrap()
-    });
-    let roster = recognizer.roster(&voiceprints.each_ref()).unwrap();
+fn buffers_equal_the_whole_across_pieces_and_asking_changes_nothing() {
+    let gallery = enrolled(subband());
     let long: Vec<_> = samples("test/john")
         .into_iter()
         .cycle()
         .take(45 * SECOND)
         .collect();
     for rule in rules() {
-        let scorer = || recognizer.scorer(&roster, Some(&rule)).unwrap();
-        let (mut whole, mut pieces) = (scorer(), scorer());
-        whole.push(&long).unwrap();
-        for (index, piece) in long.chunks(4999).enumerate() {
-            pieces.push(piece).unwrap();
+        let options = IdentifyOptions::default().rule(rule);
+        let mut listener = gallery.listen_with(crate::common::RATE, &options).unwrap();
+        for (index, buffer) in long.chunks(4999).enumerate() {
+            listener.push(buffer).unwrap();
             if index % 135 == 0 {
-                pieces.evidence().unwrap();
+                listener.so_far().unwrap();
             }
         }
-        let evidence = whole.evidence().unwrap();
-        assert_eq!(pieces.evidence().unwrap(), evidence);
-        assert!(evidence.speech_seconds > 30.0, "{evidence:?}");
+        let whole = gallery.identify_with(&audio(&long), &options).unwrap();
+        assert_eq!(listener.finish().unwrap(), whole);
+        assert!(whole.speech_seconds() > 30.0, "{whole:?}");
     }
 }
 

@@ -1,0 +1,58 @@
+//! What a speaker recogniser is built on.
+//!
+//! A [`Recognizer`] never meets a file, a sample rate other than its own, or a pause. Its
+//! [`Segmenter`] turns any audio into voiced [`Piece`]s, and it turns those into voiceprints and
+//! scores. `sonoid::Gallery` adds names, decisions and files.
+//!
+//! ```
+//! use sonoid_core::{Audio, Segmenter};
+//!
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples")).unwrap();
+//! let segmenter = Segmenter::new(16_000, 3.0)?;
+//! for piece in segmenter.read(&Audio::open("conversation.ogg")?)? {
+//!     let piece = piece?;
+//!     assert!(piece.speech_seconds() > 0.0 && piece.samples().len() <= 4 * 16_000);
+//! }
+//! # Ok::<(), sonoid_core::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | write a recogniser | [`Recognizer`], [`Segmenter`], [`Piece`] |
+//! | store it | [`Persistent`], [`Record`]; [`Archive`] is the file around records |
+//! | train it | [`Corpus`], [`Noises`], [`Progress`], [`parallel`] |
+//! | refuse bad input | [`Error`], [`check_range`], [`check_count`] |
+//!
+//! # Features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `files` | yes | audio files, and folders of them |
+//! | `threads` | yes | work on all cores, in the current `rayon` pool |
+
+#![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+mod archive;
+mod corpus;
+mod error;
+mod mixtures;
+mod noise;
+pub mod parallel;
+mod progress;
+mod recognizer;
+mod record;
+mod transform;
+mod voiced;
+
+pub use archive::Archive;
+pub use corpus::{Corpus, spread};
+pub use error::{Error, GalleryFault, Result, check_count, check_range};
+pub use noise::Noises;
+pub use progress::{Progress, Stage, Step};
+pub use recognizer::{Comparison, Persistent, Recognizer};
+pub use record::{Element, Record};
+#[doc(no_inline)]
+pub use sonoid_audio::Audio;
+pub use transform::Transform;
+pub use voiced::{MIN_SPEECH_SECONDS, Piece, PieceStream, Pieces, SampleReader, Segmenter};

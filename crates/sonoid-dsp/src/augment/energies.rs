@@ -1,0 +1,203 @@
+//! Augmentation in the mel domain, where a microphone is a gain for each filter and the energies
+//! of speech and noise add, so that a copy costs no FFT.
+
+use ndarray::{Array1, Array2, Array3, ArrayView2, ArrayView3, Axis, Zip};
+use rand::{Rng, RngExt};
+
+use super::random_knots;
+use crate::MelPlan;
+use crate::error::{Result, check, check_count, check_size};
+
+/// A noise's energies are stored as bytes, in steps of this many decibels below its peak.
+const STEP_DB: f32 = 0.375;
+
+/// Short noises as mel energies, quantised to a byte each: noises by frames by filters.
+#[derive(Debug, Clone)]
+pub struct MelNoises(Array3<u8>);
+
+impl MelNoises {
+    /// Quantises each noise's energies in steps of 0.375 dB below its peak.
+    ///
+    /// # Errors
+    ///
+    /// If there are no energies.
+    pub fn new(energies: ArrayView3<'_, f32>) -> Result<Self> {
+        let mut codes = Array3::zeros(energies.dim());
+        for (mut codes, energies) in codes.outer_iter_mut().zip(energies.outer_iter()) {
+            let peak = energies.fold(f32::MIN_POSITIVE, |peak, &energy| peak.max(energy));
+            let code = |energy: f32| (-10.0 * (energy / peak).log10() / STEP_DB).round() as u8;
+            codes.assign(&energies.mapv(code));
+        }
+        Self::from_codes(codes)
+    }
+
+    /// The inverse of [`codes`](Self::codes).
+    ///
+    /// # Errors
+    ///
+    /// If there are no codes.
+    pub fn from_codes(codes: Array3<u8>) -> Result<Self> {
+        check_count("the number of noise energies", codes.len(), 1..=usize::MAX)?;
+        Ok(Self(codes))
+    }
+
+    /// The bytes, for storage.
+    pub fn codes(&self) -> ArrayView3<'_, u8> {
+        self.0.view()
+    }
+}
+
+/// The random microphones and rooms that a [`MelAugmenter`] draws.
+///
+/// Every copy gets a spectral tilt and, half the time, a low cut.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct MelChannel<'a> {
+    /// Further random frequency responses, each as its number of knots (2 to 1,024) and their
+    /// standard deviation in dB (up to 20).
+    pub ripples: &'a [(usize, f32)],
+    /// The share of copies that are reverberated, from 0 to 1.
+    pub room_share: f64,
+}
+
+/// Makes copies of mel energies as they might be in another room, at another microphone, in noise.
+#[derive(Debug, Clone)]
+pub struct MelAugmenter<'a> {
+    bank: &'a MelNoises,
+    channel: MelChannel<'a>,
+    /// The energy of each byte of the bank.
+    levels: [f32; 256],
+    de_emphasis: Array1<f32>,
+    centres_hz: Array1<f32>,
+    /// The size of the cross term of speech and noise in each filter. Wide filters average it out.
+    beat_depths: Array1<f32>,
+    hop_seconds: f32,
+}
+
+impl<'a> MelAugmenter<'a> {
+    /// An augmenter for the energies of `mel`, which adds the noises of `bank`.
+    ///
+    /// # Errors
+    ///
+    /// If the noises have other filters than the plan, or a setting is out of range.
+    pub fn new(bank: &'a MelNoises, mel: &MelPlan, channel: MelChannel<'a>) -> Result<Self> {
+        check_size("filters of noise", bank.0.dim().2, mel.filters())?;
+        check("room_share", channel.room_share, 0.0..=1.0)?;
+        for &(knots, spread_db) in channel.ripples {
+            check_count("a ripple's knots", knots, 2..=1024)?;
+            check("a ripple's spread", spread_db, 0.0..=20.0)?;
+        }
+        let resolution_hz = mel.settings().sample_rate as f32 / mel.settings().frame_length as f32;
+        let beat_depth = |edges_hz: &[f32]| {
+            let independent_bins = 0.45 + 0.42 * (edges_hz[2] - edges_hz[0]) / resolution_hz;
+            (1.5 / independent_bins).sqrt().min(0.98)
+        };
+        Ok(Self {
+            beat_depths: mel.edges_hz().windows(3).map(beat_depth).collect(),
+            bank,
+            channel,
+            levels: std::array::from_fn(|code| power(-STEP_DB * code as f32)),
+            de_emphasis: mel.de_emphasis().into(),
+            centres_hz: mel.edges_hz()[1..=mel.filters()].to_vec().into(),
+            hop_seconds: mel.hop_seconds(),
+        })
+    }
+
+    /// One random copy of `clean`, frames by filters, with noise at `snr_db`.
+    ///
+    /// # Errors
+    ///
+    /// If the filters are not the plan's, or `snr_db` is beyond ±200.
+    pub fn copy(
+        &self,
+        clean: ArrayView2<'_, f32>,
+        snr_db: f32,
+        rng: &mut impl Rng,
+    ) -> Result<Array2<f32>> {
+        let filters = self.centres_hz.len();
+        check_size("filters", clean.ncols(), filters)?;
+        check("snr_db", snr_db, -200.0..=200.0)?;
+        let mut gains = curve(filters, 3, 2.0, rng) * self.low_cut(rng);
+        for &(knots, spread_db) in self.channel.ripples {
+            gains *= &curve(filters, knots, spread_db, rng);
+        }
+        let mut speech = clean.to_owned();
+        if self.channel.room_share > 0.0 && rng.random_bool(self.channel.room_share) {
+            self.reverberate(&mut speech, rng);
+        }
+        speech *= &gains;
+        let noise = self.noise(clean.nrows(), rng);
+        let power_of = |energies: &Array2<f32>| energies.sum_axis(Axis(0)).dot(&self.de_emphasis);
+        let gain = power_of(&speech) / power_of(&noise) / power(snr_db);
+        let mut phases = vec![0_u8; speech.len()];
+        rng.fill_bytes(&mut phases);
+        let frames = speech.outer_iter_mut().zip(noise.outer_iter());
+        for ((speech, noise), phases) in frames.zip(phases.chunks(filters)) {
+            let filters = Zip::from(speech)
+                .and(noise)
+                .and(phases)
+                .and(&self.beat_depths);
+            filters.for_each(|speech, noise, &phase, depth| {
+                let (noise, beat) = (noise * gain, depth * f32::from(phase as i8) / 128.0);
+                *speech += noise + 2.0 * beat * (*speech * noise).sqrt();
+            });
+        }
+        Ok(speech)
+    }
+
+    /// Half the time, a second-order high-pass filter at 60 to 220 Hz.
+    fn low_cut(&self, rng: &mut impl Rng) -> Array1<f32> {
+        let corner_hz = if rng.random() {
+            rng.random_range(60.0..220.0)
+        } else {
+            0.0
+        };
+        self.centres_hz
+            .mapv(|hz| 1.0 / (1.0 + (corner_hz / hz).powi(4)))
+    }
+
+    /// Adds the decaying tail of a room.
+    fn reverberate(&self, energies: &mut Array2<f32>, rng: &mut impl Rng) {
+        let decay = power(-60.0 * self.hop_seconds / rng.random_range(0.15..0.6));
+        let level = power(-rng.random_range(0.0..15.0));
+        let mut tail = Array1::<f32>::zeros(energies.ncols());
+        for frame in energies.rows_mut() {
+            Zip::from(frame).and(&mut tail).for_each(|energy, tail| {
+                let direct = *energy;
+                *energy += level * *tail;
+                *tail = decay * *tail + (1.0 - decay) * direct;
+            });
+        }
+    }
+
+    /// A noise of the bank, looped, recoloured and half the time swelling and fading.
+    fn noise(&self, frames: usize, rng: &mut impl Rng) -> Array2<f32> {
+        let (count, length, filters) = self.bank.0.dim();
+        let codes = self.bank.0.index_axis(Axis(0), rng.random_range(0..count));
+        let looped = codes.outer_iter().cycle().skip(rng.random_range(0..length));
+        let colour = curve(filters, 6, 6.0, rng);
+        let swell_db = if rng.random() { 3.0 } else { 0.0 };
+        let envelope = curve(frames, rng.random_range(3..20), swell_db, rng);
+        let mut noise = Array2::zeros((frames, filters));
+        for ((frame, codes), gain) in noise.outer_iter_mut().zip(looped).zip(envelope) {
+            Zip::from(frame)
+                .and(codes)
+                .and(&colour)
+                .for_each(|energy, &code, colour| {
+                    *energy = self.levels[usize::from(code)] * colour * gain;
+                });
+        }
+        noise
+    }
+}
+
+/// Power gains whose decibels run straight between `knots` normal values.
+fn curve(length: usize, knots: usize, spread_db: f32, rng: &mut impl Rng) -> Array1<f32> {
+    let level_db = random_knots(knots, spread_db, rng);
+    Array1::from_shape_fn(length, |index| {
+        power(level_db((index * (knots - 1)) as f32 / length as f32))
+    })
+}
+
+fn power(db: f32) -> f32 {
+    (db * (std::f32::consts::LN_10 / 10.0)).exp()
+}

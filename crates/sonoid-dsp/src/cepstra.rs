@@ -1,0 +1,165 @@
+//! From mel energies to a band's feature vectors.
+
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2, Axis, concatenate};
+
+use crate::error::{Result, check_count, check_size};
+use crate::features::MAX_REACH;
+use crate::matrix::{from_rows, row_major};
+use crate::{Compression, Dct, deltas, log_energy};
+
+/// A run of columns in a feature vector, counted among the static features.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Columns {
+    /// These static features.
+    Static(Range<usize>),
+    /// Their [`deltas`].
+    Delta(Range<usize>),
+    /// The deltas of their deltas.
+    DeltaDelta(Range<usize>),
+}
+
+/// Settings of a [`Cepstra`] plan, in the order in which they apply.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CepstraSettings {
+    /// The band's mel filters.
+    pub filters: Range<usize>,
+    /// The curve between the filters and the DCT.
+    pub compression: Compression,
+    /// The cepstral coefficients that are the static features.
+    pub coefficients: Range<usize>,
+    /// With a floor, the band's [`log_energy`] goes before them as static feature 0.
+    pub energy_floor: Option<f32>,
+    /// The frames on each side over which deltas are taken, up to 100.
+    pub delta_reach: usize,
+    /// What a feature vector holds, from left to right.
+    pub layout: Vec<Columns>,
+}
+
+/// The cepstra of a band of mel energies, with their deltas and delta-deltas.
+///
+/// ```
+/// use ndarray::Array2;
+/// use sonoid_dsp::{Cepstra, CepstraSettings, Columns, Compression};
+///
+/// let plan = Cepstra::new(CepstraSettings {
+///     filters: 10..40,
+///     compression: Compression::default(),
+///     coefficients: 1..13,
+///     energy_floor: None,
+///     delta_reach: 2,
+///     layout: vec![Columns::Static(0..12), Columns::Delta(0..8)],
+/// })?;
+/// let energies = Array2::ones((3, 80));
+/// assert_eq!(plan.features(energies.view(), 1.0, &[true, false, true])?.dim(), (2, 20));
+/// # Ok::<(), sonoid_dsp::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Cepstra {
+    settings: CepstraSettings,
+    dct: Dct,
+    /// The layout, as the order of the derivative and its columns.
+    runs: Vec<(usize, Range<usize>)>,
+}
+
+impl Cepstra {
+    /// Checks the settings and builds the tables.
+    ///
+    /// # Errors
+    ///
+    /// As [`Dct::new`] and [`Compression::check`], or if the layout names a feature that does not
+    /// exist, or has deltas and their reach is not from 1 to 100.
+    pub fn new(settings: CepstraSettings) -> Result<Self> {
+        settings.compression.check()?;
+        let dct = Dct::new(0..settings.filters.len(), settings.coefficients.clone())?;
+        let statics = dct.dimensions() + usize::from(settings.energy_floor.is_some());
+        let mut runs = Vec::new();
+        for columns in settings.layout.iter().cloned() {
+            let (order, range) = match columns {
+                Columns::Static(range) => (0, range),
+                Columns::Delta(range) => (1, range),
+                Columns::DeltaDelta(range) => (2, range),
+            };
+            if !range.is_empty() {
+                check_count("the end of a run of features", range.end, 1..=statics)?;
+                check_count(
+                    "delta_reach",
+                    settings.delta_reach,
+                    order.min(1)..=MAX_REACH,
+                )?;
+                runs.push((order, range));
+            }
+        }
+        Ok(Self {
+            settings,
+            dct,
+            runs,
+        })
+    }
+
+    /// The length of a feature vector.
+    pub fn dimensions(&self) -> usize {
+        self.runs.iter().map(|(_, range)| range.len()).sum()
+    }
+
+    /// The features of the frames whose flag in `keep` is set, from all filters' `energies` times
+    /// `gain`. Deltas are taken before frames are dropped, so that they never span a gap.
+    ///
+    /// # Errors
+    ///
+    /// If the filters end before the band does, there is not one flag for each frame, or the gain
+    /// or an energy is negative or not finite.
+    pub fn features(
+        &self,
+        energies: ArrayView2<'_, f32>,
+        gain: f32,
+        keep: &[bool],
+    ) -> Result<Array2<f32>> {
+        check_size("flags", keep.len(), energies.nrows())?;
+        let mut orders = vec![self.statics(energies, gain)?];
+        for order in 1..=2 {
+            let users = self.runs.iter().filter(|run| run.0 >= order);
+            if let Some(width) = users.map(|(_, range)| range.end).max() {
+                let lower = columns(orders[order - 1].view(), 0..width);
+                orders.push(deltas(lower.view(), self.settings.delta_reach)?);
+            }
+        }
+        let orders = orders.iter().map(|it| (row_major(it.view()), it.ncols()));
+        let orders: Vec<_> = orders.collect();
+        let kept: Vec<_> = (0..keep.len()).filter(|&frame| keep[frame]).collect();
+        let mut values = Vec::with_capacity(kept.len() * self.dimensions());
+        for frame in &kept {
+            for (order, range) in &self.runs {
+                let (rows, width) = &orders[*order];
+                values.extend_from_slice(&rows[frame * width..][range.clone()]);
+            }
+        }
+        Ok(from_rows((kept.len(), self.dimensions()), values))
+    }
+
+    fn statics(&self, energies: ArrayView2<'_, f32>, gain: f32) -> Result<Array2<f32>> {
+        let CepstraSettings {
+            filters,
+            compression,
+            energy_floor,
+            ..
+        } = &self.settings;
+        check_count("the end of the band", filters.end, 1..=energies.ncols())?;
+        let mut band = columns(energies, filters.clone());
+        let energy = energy_floor.map(|floor| log_energy((&band * gain).view(), floor));
+        compression.apply(band.view_mut(), gain)?;
+        let cepstra = self.dct.apply(band.view())?;
+        Ok(match energy.transpose()? {
+            Some(energy) => concatenate![Axis(1), energy.insert_axis(Axis(1)), cepstra],
+            None => cepstra,
+        })
+    }
+}
+
+/// A row-major copy of some columns, a row at a time, which is far quicker than `to_owned`.
+fn columns(matrix: ArrayView2<'_, f32>, range: Range<usize>) -> Array2<f32> {
+    let mut copy = Array2::zeros((matrix.nrows(), range.len()));
+    copy.assign(&matrix.slice_axis(Axis(1), range.into()));
+    copy
+}

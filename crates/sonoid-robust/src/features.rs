@@ -1,0 +1,137 @@
+//! From a piece's mel energies to each band's frames.
+
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2, Axis};
+use sonoid_core::Result;
+use sonoid_dsp::{
+    Bandwidth, Cepstra, CepstraSettings, Columns, Compression, MelPlan, loud_frames, subtract_noise,
+};
+
+use crate::recipe::BandRecipe;
+
+const QUIET_SHARE: f32 = 0.2;
+const DELTA_REACH: usize = 2;
+const LOUDNESS: Compression = Compression::Log { floor: 1e-5 };
+
+/// A band's checked front end.
+#[derive(Debug, Clone)]
+pub(crate) struct FeaturePlan {
+    pub(crate) recipe: BandRecipe,
+    cepstra: Cepstra,
+    /// The centres of the lowest and the highest filter that it reads.
+    needed_hz: (f32, f32),
+    pub(crate) dimensions: usize,
+}
+
+impl FeaturePlan {
+    pub(crate) fn new(recipe: &BandRecipe, mel: &MelPlan) -> Result<Self> {
+        let (filters, level) = (&recipe.filters, &recipe.level_filters);
+        let centres_hz = &mel.edges_hz()[1..];
+        let [statics, deltas, delta_deltas] = recipe.cepstra;
+        let [aligned_statics, aligned_deltas] = recipe.aligned;
+        let cepstra = Cepstra::new(CepstraSettings {
+            filters: filters.clone(),
+            compression: recipe.compression,
+            coefficients: 0..statics,
+            energy_floor: None,
+            delta_reach: DELTA_REACH,
+            layout: vec![
+                Columns::Static(0..aligned_statics),
+                Columns::Delta(0..aligned_deltas),
+                Columns::Static(aligned_statics..statics),
+                Columns::Delta(aligned_deltas..deltas),
+                Columns::DeltaDelta(0..delta_deltas),
+            ],
+        })?;
+        let inputs = cepstra.dimensions();
+        let transform = recipe.transform.as_ref();
+        Ok(Self {
+            cepstra,
+            needed_hz: (
+                centres_hz[filters.start.min(level.start)],
+                centres_hz[filters.end.max(level.end) - 1],
+            ),
+            dimensions: transform.map_or(Ok(inputs), |transform| transform.outputs(inputs))?,
+            recipe: recipe.clone(),
+        })
+    }
+
+    pub(crate) fn fits(&self, bandwidth: Bandwidth) -> bool {
+        bandwidth.low_hz <= self.needed_hz.0 && self.needed_hz.1 <= bandwidth.high_hz
+    }
+
+    /// The columns that assign a frame to components.
+    pub(crate) fn aligned(&self) -> usize {
+        self.dimensions.min(self.recipe.aligned.iter().sum())
+    }
+
+    pub(crate) fn frames(&self, shared: &mut SharedEnergies<'_>) -> Result<Array2<f32>> {
+        let recipe = &self.recipe;
+        let (energies, level) = shared.get(recipe.noise_subtraction, &recipe.level_filters)?;
+        let frames = self
+            .cepstra
+            .features(energies, level.gain, &level.is_loud)?;
+        match &recipe.transform {
+            Some(transform) => transform.apply(frames.view()),
+            None => Ok(frames),
+        }
+    }
+}
+
+/// What the bands of one piece share, each part made when a band first needs it.
+pub(crate) struct SharedEnergies<'a> {
+    energies: ArrayView2<'a, f32>,
+    denoised: Vec<(f32, Array2<f32>)>,
+    levels: Vec<((f32, Range<usize>), Level)>,
+}
+
+struct Level {
+    gain: f32,
+    /// The frames that are kept.
+    is_loud: Vec<bool>,
+}
+
+impl<'a> SharedEnergies<'a> {
+    pub(crate) fn new(energies: ArrayView2<'a, f32>) -> Self {
+        Self {
+            energies,
+            denoised: Vec::new(),
+            levels: Vec::new(),
+        }
+    }
+
+    fn get(
+        &mut self,
+        factor: f32,
+        filters: &Range<usize>,
+    ) -> Result<(ArrayView2<'_, f32>, &Level)> {
+        let energies = cached(&mut self.denoised, factor, || {
+            Ok(subtract_noise(self.energies, factor)?)
+        })?;
+        let level = cached(&mut self.levels, (factor, filters.clone()), || {
+            // Assigning copies a row at a time, which is far quicker than `to_owned`.
+            let mut judged = Array2::zeros((energies.nrows(), filters.len()));
+            judged.assign(&energies.slice_axis(Axis(1), filters.clone().into()));
+            // A piece's mean is 1, so only filters that are all but empty meet this floor.
+            let gain = judged.mean().unwrap_or(0.0).max(1e-12).recip();
+            LOUDNESS.apply(judged.view_mut(), gain)?;
+            let is_loud = loud_frames(judged.sum_axis(Axis(1)).view(), QUIET_SHARE)?;
+            Ok(Level { gain, is_loud })
+        })?;
+        Ok((energies.view(), level))
+    }
+}
+
+fn cached<K: PartialEq, V>(
+    cache: &mut Vec<(K, V)>,
+    key: K,
+    make: impl FnOnce() -> Result<V>,
+) -> Result<&V> {
+    let index = cache.iter().position(|(known, _)| *known == key);
+    let index = index.unwrap_or(cache.len());
+    if index == cache.len() {
+        cache.push((key, make()?));
+    }
+    Ok(&cache[index].1)
+}

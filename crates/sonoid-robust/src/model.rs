@@ -1,0 +1,48 @@
+//! All that is learnt from background speakers.
+
+use sonoid_adapt::BaumWelch;
+use sonoid_core::{Piece, Result, Segmenter, check_range};
+use sonoid_dsp::augment::MelNoises;
+
+use crate::{
+    band::Band,
+    features::{FeaturePlan, SharedEnergies},
+    recipe::RobustRecipe,
+};
+
+const PIECE_SECONDS: f32 = 3.0;
+
+pub(crate) struct Model {
+    pub(crate) recipe: RobustRecipe,
+    pub(crate) segmenter: Segmenter,
+    pub(crate) bands: Vec<Band>,
+    /// For the noisy copies of an enrolment.
+    pub(crate) noise_bank: MelNoises,
+}
+
+impl Model {
+    pub(crate) fn plan(recipe: &RobustRecipe) -> Result<(Segmenter, Vec<FeaturePlan>)> {
+        recipe.check()?;
+        let segmenter = Segmenter::with_mel(recipe.mel, PIECE_SECONDS)?;
+        let plan = |band| FeaturePlan::new(band, segmenter.mel());
+        let plans = recipe.bands.iter().map(plan).collect::<Result<_>>()?;
+        Ok((segmenter, plans))
+    }
+
+    /// The length of each band's supervectors.
+    pub(crate) fn sizes(&self) -> impl Iterator<Item = usize> {
+        self.bands.iter().map(|band| band.extractor.size())
+    }
+
+    /// The index and the statistics of each band that lies within a piece's bandwidth.
+    pub(crate) fn statistics(&self, piece: &Piece) -> Result<Vec<(usize, BaumWelch)>> {
+        let (found, filters) = (piece.energies().ncols(), self.recipe.mel.filters);
+        check_range("a piece's filters", found, filters..=filters)?;
+        let shared = &mut SharedEnergies::new(piece.energies());
+        let extractors = self.bands.iter().map(|band| &band.extractor).enumerate();
+        extractors
+            .filter(|(_, extractor)| extractor.features.fits(piece.bandwidth()))
+            .map(|(index, extractor)| Ok((index, extractor.statistics(shared)?)))
+            .collect()
+    }
+}

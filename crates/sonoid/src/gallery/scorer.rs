@@ -1,0 +1,101 @@
+//! From pieces to raw scores.
+
+use std::sync::Arc;
+
+use sonoid_core::MIN_SPEECH_SECONDS;
+
+use crate::{Comparison, Piece, Recognizer, Result, ScoreRule, builtin};
+
+/// A recogniser and a roster. It owns a share of both, so it can outlive its gallery.
+pub(super) struct Scorer<R: Recognizer> {
+    pub(super) recognizer: Arc<R>,
+    roster: Arc<R::Roster>,
+}
+
+/// A recording under test, as far as it has been heard.
+#[derive(Clone, Default)]
+pub(super) struct Utterance<P> {
+    probe: P,
+    speech_seconds: f64,
+    /// The sum of each piece's SNR times its seconds of speech.
+    snr_db_seconds: f64,
+}
+
+/// What a recording scored.
+pub(super) struct Evidence {
+    /// One for each voiceprint, in the roster's order; empty if there was too little speech.
+    pub(super) comparisons: Vec<Comparison>,
+    pub(super) speech_seconds: f32,
+    pub(super) snr_db: f32,
+}
+
+impl<P> Utterance<P> {
+    pub(super) fn add(
+        &mut self,
+        recognizer: &impl Recognizer<Probe = P>,
+        piece: &Piece,
+    ) -> Result<()> {
+        recognizer.add_piece(&mut self.probe, piece)?;
+        let seconds = f64::from(piece.speech_seconds());
+        self.speech_seconds += seconds;
+        self.snr_db_seconds += seconds * f64::from(piece.snr_db());
+        Ok(())
+    }
+}
+
+impl<R: Recognizer> Scorer<R> {
+    pub(super) fn new(recognizer: &Arc<R>, voiceprints: &[&R::Voiceprint]) -> Result<Self> {
+        Ok(Self {
+            recognizer: Arc::clone(recognizer),
+            roster: Arc::new(recognizer.roster(voiceprints)?),
+        })
+    }
+
+    pub(super) fn with_rule(&self, rule: &Arc<dyn ScoreRule>) -> Result<Self> {
+        Ok(Self {
+            recognizer: Arc::clone(&self.recognizer),
+            roster: Arc::new(builtin::with_rule(&*self.roster, rule)?),
+        })
+    }
+
+    /// Scores the pieces of one recording, in constant memory.
+    pub(super) fn score(
+        &self,
+        pieces: impl IntoIterator<Item = Result<Piece>>,
+    ) -> Result<Evidence> {
+        let mut utterance = Utterance::default();
+        for piece in pieces {
+            self.add(&mut utterance, &piece?)?;
+        }
+        self.evidence(&utterance)
+    }
+
+    /// [`Utterance::add`], in constant memory.
+    pub(super) fn add(&self, utterance: &mut Utterance<R::Probe>, piece: &Piece) -> Result<()> {
+        utterance.add(&*self.recognizer, piece)?;
+        self.recognizer.settle(&mut utterance.probe, &self.roster)
+    }
+
+    pub(super) fn evidence(&self, utterance: &Utterance<R::Probe>) -> Result<Evidence> {
+        let speech_seconds = utterance.speech_seconds as f32;
+        let comparisons = if speech_seconds >= MIN_SPEECH_SECONDS {
+            self.recognizer.compare(&utterance.probe, &self.roster)?
+        } else {
+            Vec::new()
+        };
+        Ok(Evidence {
+            comparisons,
+            speech_seconds,
+            snr_db: (utterance.snr_db_seconds / utterance.speech_seconds) as f32,
+        })
+    }
+}
+
+impl<R: Recognizer> Clone for Scorer<R> {
+    fn clone(&self) -> Self {
+        Self {
+            recognizer: Arc::clone(&self.recognizer),
+            roster: Arc::clone(&self.roster),
+        }
+    }
+}
