@@ -59,7 +59,7 @@ fn total(left: &[f32], right: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
     sums.into_iter().chain(rest).sum()
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Downmix(Vec<Polarity>);
 
 impl Downmix {

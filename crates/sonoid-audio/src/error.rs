@@ -14,6 +14,7 @@ pub enum Error {
         /// The recording's [name](crate::Audio::name).
         name: String,
         /// Why it could not be read.
+        #[source]
         cause: Cause,
     },
     /// A folder is missing or could not be listed.
@@ -22,6 +23,7 @@ pub enum Error {
         /// The folder.
         folder: PathBuf,
         /// What the system said.
+        #[source]
         cause: io::Error,
     },
     /// A folder holds no audio, at any depth.
@@ -50,7 +52,7 @@ pub enum Error {
 pub enum Cause {
     /// The file or reader failed.
     #[error("{0}")]
-    Io(io::Error),
+    Io(#[source] io::Error),
     /// There is not a single byte, or a FLAC has not a single frame.
     #[error("the file is empty")]
     Empty,

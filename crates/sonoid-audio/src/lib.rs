@@ -53,6 +53,7 @@ mod error;
 #[cfg(feature = "decode")]
 mod folders;
 mod limits;
+mod live;
 mod samples;
 mod source;
 
@@ -61,4 +62,5 @@ pub use error::{Cause, Error, Result};
 #[cfg(feature = "decode")]
 pub use folders::{audio_files, speaker_folders};
 pub use limits::Limits;
+pub use live::LiveDownmix;
 pub use samples::Samples;

@@ -44,6 +44,20 @@ pub(crate) fn check_nonzero(sample_rate: u32, channels: usize) -> Result<(), Cau
     Ok(())
 }
 
+pub(crate) fn check_interleaved(
+    samples: usize,
+    sample_rate: u32,
+    channels: usize,
+) -> Result<(), Cause> {
+    check_nonzero(sample_rate, channels)?;
+    if !samples.is_multiple_of(channels) {
+        return Err(Cause::malformed(format!(
+            "{samples} samples do not divide into {channels} channels"
+        )));
+    }
+    Ok(())
+}
+
 /// Samples that are already in memory.
 #[derive(Clone)]
 pub(crate) struct Memory {
@@ -57,13 +71,7 @@ impl Memory {
     const CHUNK_SAMPLES: usize = 4096;
 
     pub(crate) fn new(samples: Vec<f32>, sample_rate: u32, channels: usize) -> Result<Self, Cause> {
-        check_nonzero(sample_rate, channels)?;
-        if !samples.len().is_multiple_of(channels) {
-            return Err(Cause::malformed(format!(
-                "{} samples do not divide into {channels} channels",
-                samples.len()
-            )));
-        }
+        check_interleaved(samples.len(), sample_rate, channels)?;
         Ok(Self {
             samples: Arc::new(samples),
             sample_rate,

@@ -9,7 +9,7 @@ use safetensors::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{Error, GalleryFault, Record, Result, record::Tensor};
+use crate::{ArchiveKind, Error, GalleryFault, Record, Result, record::Tensor};
 
 /// All metadata is under one key, because safetensors writes several in no fixed order.
 const METADATA_KEY: &str = "sonoid";
@@ -21,7 +21,8 @@ const SIGNATURE: &[u8] = br#"{"__metadata__":{"sonoid":"#;
 
 /// The container of Sonoid's files: the arrays of several [`Record`]s, each under its owner's name.
 ///
-/// Their settings go in a JSON *manifest* of the caller's design, which must have a `version`.
+/// Their settings go in a JSON *manifest* of the caller's design, which has a `version` and a
+/// [`kind`](ArchiveKind).
 #[derive(Debug, Default)]
 pub struct Archive<'a> {
     tensors_by_owner: BTreeMap<String, BTreeMap<String, Tensor<'a>>>,
@@ -69,19 +70,26 @@ impl<'a> Archive<'a> {
     ///
     /// # Errors
     ///
-    /// A [`GalleryFault`] if the bytes are foreign, cut off, damaged, or above `newest_version`.
+    /// A [`GalleryFault`] if the bytes are foreign, cut off, damaged, not of the `wanted` kind, or
+    /// above `newest_version`.
     pub fn read<M: DeserializeOwned>(
         bytes: &'a [u8],
+        wanted: ArchiveKind,
         newest_version: u64,
     ) -> Result<(Self, M, u32)> {
         #[derive(Deserialize)]
         struct Versioned {
+            #[serde(default)]
+            kind: ArchiveKind,
             version: u64,
         }
 
         let layout = Layout::read(bytes)?;
         let text = layout.manifest()?;
-        let Versioned { version } = serde_json::from_str(text).map_err(Error::damaged)?;
+        let Versioned { kind, version } = serde_json::from_str(text).map_err(Error::damaged)?;
+        if kind != wanted {
+            return Err(GalleryFault::OtherKind(kind).into());
+        }
         if version > newest_version {
             return Err(GalleryFault::Newer { version }.into());
         }

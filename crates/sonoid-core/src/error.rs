@@ -1,9 +1,18 @@
-use std::{fmt::Display, io, path::PathBuf};
+use std::{
+    fmt::Display,
+    io,
+    path::{Path, PathBuf},
+};
+
+use crate::{ArchiveKind, Fingerprint, GalleryFault};
 
 /// The result of anything in Sonoid that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an operation failed. A gallery is unchanged after any error.
+///
+/// A message is complete by itself. [`source`](std::error::Error::source) gives the underlying error
+/// to inspect, such as an [`io::Error`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -16,6 +25,7 @@ pub enum Error {
         /// The recording's name.
         recording: String,
         /// What is out of range.
+        #[source]
         cause: sonoid_dsp::Error,
     },
     /// A front end's settings or input are unusable.
@@ -70,11 +80,14 @@ pub enum Error {
     #[error("cannot accept or reject a speaker: {missing}")]
     ClosedSet {
         /// What it lacks.
-        missing: &'static str,
+        missing: Missing,
     },
     /// The model scores voiceprints, but cannot give an embedding.
     #[error("this model has no embedding")]
     NoEmbedding,
+    /// A score rule was asked for, which only the papers' recognisers can apply.
+    #[error("a score rule cannot be used, because this recogniser has no frame scores")]
+    NoFrameScores,
 
     /// A speaker's name is blank, too long or holds a control character.
     #[error("{name:?} cannot be a speaker's name: {reason}")]
@@ -103,12 +116,32 @@ pub enum Error {
     },
 
     /// The bytes are not a usable gallery.
-    #[error("{}{fault}", path.as_ref().map(|path| format!("{}: ", path.display())).unwrap_or_default())]
+    #[error("{}{fault}", prefix(path.as_deref()))]
     InvalidGallery {
         /// The file, if they came from one.
         path: Option<PathBuf>,
         /// What is wrong with them.
         fault: GalleryFault,
+    },
+    /// The bytes are not a usable voiceprint, or the file is not a usable export.
+    #[error("{}{}", prefix(path.as_deref()), fault.describe(*wanted))]
+    InvalidVoiceprint {
+        /// The file, if they came from one.
+        path: Option<PathBuf>,
+        /// What they were taken for.
+        wanted: ArchiveKind,
+        /// What is wrong with them.
+        fault: GalleryFault,
+    },
+    /// Voiceprints are sound, but another model made them, and so they mean nothing to this one.
+    #[error(
+        "made with another model ({found}) than this gallery's ({expected}); use a gallery of that model, or enrol the audio again"
+    )]
+    OtherModel {
+        /// The model that made them.
+        found: Fingerprint,
+        /// This gallery's.
+        expected: Fingerprint,
     },
     /// Saving would destroy something that this gallery has not seen.
     #[error("{}: not replaced, because {reason}", path.display())]
@@ -116,14 +149,15 @@ pub enum Error {
         /// The file, which is untouched.
         path: PathBuf,
         /// What would be lost.
-        reason: String,
+        reason: Loss,
     },
-    /// A gallery file could not be read or written.
+    /// A gallery file or an export could not be read or written.
     #[error("{}: {cause}", path.display())]
     Io {
         /// The file.
         path: PathBuf,
         /// What the system reported.
+        #[source]
         cause: io::Error,
     },
 
@@ -135,28 +169,43 @@ pub enum Error {
     Custom(Box<dyn std::error::Error + Send + Sync>),
 }
 
-/// What is wrong with a stored gallery.
+/// What keeps a gallery from accepting or rejecting a speaker.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Missing {
+    /// A calibration, which `Gallery::calibrate` gives.
+    #[error("the gallery is not calibrated yet")]
+    Calibration,
+    /// A background model, without which it cannot be calibrated.
+    #[error("this recipe has no background model")]
+    Background,
+    /// A calibration for the score rule that was asked for.
+    #[error("no calibration covers another score rule")]
+    RuleCalibration,
+}
+
+/// What replacing a file would destroy.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum GalleryFault {
-    /// It is some other kind of file.
-    #[error("not a Sonoid gallery")]
-    Foreign,
-    /// It ends early.
-    #[error("the gallery is cut off: it ends after {length} bytes")]
-    CutOff {
-        /// The bytes that are there.
-        length: usize,
+pub enum Loss {
+    /// Another writer's work. Load the file again, or use `Gallery::update`.
+    #[error("it has changed since this gallery last saw it")]
+    Changed,
+    /// The speaker of this name.
+    #[error("it holds {0:?}, who would be lost")]
+    Speaker(String),
+    /// Something else than is being written.
+    #[error("it holds something else ({})", fault.describe(*wanted))]
+    Other {
+        /// What is being written.
+        wanted: ArchiveKind,
+        /// Why the file is not one of those.
+        fault: GalleryFault,
     },
-    /// Its contents contradict its checksum or each other.
-    #[error("the gallery is damaged: {0}")]
-    Damaged(String),
-    /// A later release of Sonoid wrote it.
-    #[error("the gallery has format version {version}, which is newer than this Sonoid reads")]
-    Newer {
-        /// Its format version.
-        version: u64,
-    },
+}
+
+fn prefix(path: Option<&Path>) -> String {
+    path.map_or_else(String::new, |path| format!("{}: ", path.display()))
 }
 
 impl From<GalleryFault> for Error {

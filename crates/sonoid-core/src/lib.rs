@@ -19,7 +19,7 @@
 //! | To | Use |
 //! |---|---|
 //! | write a recogniser | [`Recognizer`], [`Segmenter`], [`Piece`] |
-//! | store it | [`Persistent`], [`Record`]; [`Archive`] is the file around records |
+//! | store it | [`Persistent`], [`Record`], [`Fingerprint`]; [`Archive`] is the file around records |
 //! | train it | [`Corpus`], [`Noises`], [`Progress`], [`parallel`] |
 //! | refuse bad input | [`Error`], [`check_range`], [`check_count`] |
 //!
@@ -36,6 +36,8 @@
 mod archive;
 mod corpus;
 mod error;
+mod fault;
+mod fingerprint;
 mod mixtures;
 mod noise;
 pub mod parallel;
@@ -47,7 +49,9 @@ mod voiced;
 
 pub use archive::Archive;
 pub use corpus::{Corpus, spread};
-pub use error::{Error, GalleryFault, Result, check_count, check_range};
+pub use error::{Error, Loss, Missing, Result, check_count, check_range};
+pub use fault::{ArchiveKind, GalleryFault};
+pub use fingerprint::Fingerprint;
 pub use noise::Noises;
 pub use progress::{Progress, Stage, Step};
 pub use recognizer::{Comparison, Persistent, Recognizer};

@@ -53,6 +53,7 @@ pub enum Error {
         /// The part's index.
         part: usize,
         /// The source's own error, or an [`Error`] about the part's frames.
+        #[source]
         cause: Box<dyn std::error::Error + Send + Sync>,
     },
     /// The progress callback stopped the training.

@@ -200,8 +200,5 @@ pub(crate) fn with_rule<T: Any>(roster: &T, rule: &Arc<dyn ScoreRule>) -> Result
         _ => None,
     };
     let changed = changed.and_then(|changed| changed.downcast().ok());
-    changed.map(|changed| *changed).ok_or_else(|| {
-        let allowed = "left out, because this recogniser has no frame scores";
-        Error::setting("the score rule", format_args!("{rule:?}"), allowed)
-    })
+    changed.map(|changed| *changed).ok_or(Error::NoFrameScores)
 }

@@ -17,8 +17,9 @@
 //! # Ok::<(), sonoid::Error>(())
 //! ```
 //!
-//! Start at [`Gallery`], which enrols, identifies, verifies, listens, finds who spoke when, and
-//! saves. Give each speaker 15 to 30 s of speech, and each question 3 s or more.
+//! Start at [`Gallery`], which enrols, identifies, verifies, compares, listens, finds who spoke
+//! when, and saves. A [`Voiceprint`] can be kept apart from it. Give each speaker 15 to 30 s of
+//! speech, and each question 3 s or more.
 //!
 //! # Layers
 //!
@@ -38,6 +39,7 @@
 //!   choose a [false-accept rate](IdentifyOptions::false_accept), and the threshold follows.
 //! - Arrays are [`ndarray`] arrays of `f32`, frames by dimensions. Rates are fractions from 0 to 1.
 //! - On one instruction set, the same input gives the same bytes on any number of threads.
+//! - Results are [`Serialize`](serde::Serialize), with the keys that the command prints.
 //! - Nothing prints or panics. Long work takes a [`Progress`], which can cancel it.
 //!
 //! # Limits
@@ -71,7 +73,7 @@ mod timeline;
 pub use builtin::Builtin;
 pub use gallery::{
     CalibrationReport, Candidate, Decision, Gallery, Identification, IdentifyOptions, Listener,
-    Speaker, Verification,
+    Speaker, Verification, Voiceprint,
 };
 pub use ndarray;
 pub use recipe::Recipe;
@@ -81,8 +83,8 @@ pub use scatter::Scatter;
 pub use sonoid_audio::Audio;
 #[doc(inline)]
 pub use sonoid_core::{
-    Comparison, Corpus, Element, Error, GalleryFault, Persistent, Piece, Pieces, Progress,
-    Recognizer, Record, Result, Segmenter, Step, Transform,
+    ArchiveKind, Comparison, Corpus, Element, Error, Fingerprint, GalleryFault, Loss, Missing,
+    Persistent, Piece, Pieces, Progress, Recognizer, Record, Result, Segmenter, Step, Transform,
 };
 #[doc(no_inline)]
 pub use sonoid_papers::{ScoreRule, Tally};

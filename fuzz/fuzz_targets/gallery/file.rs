@@ -1,8 +1,7 @@
-//! A gallery file, taken apart and put together by the rules of `docs/format.md`.
+//! A gallery file or a voiceprint, taken apart and put together by the rules of `docs/format.md`.
 
 use arbitrary::Arbitrary;
 use serde_json::{Value, json};
-use sonoid::Gallery;
 use sonoid_fuzz::{JsonEdit, Real, edit_json};
 
 const METADATA: &str = "__metadata__";
@@ -30,8 +29,7 @@ pub struct ArrayEdit {
 }
 
 impl File {
-    pub fn of(gallery: &Gallery) -> Self {
-        let bytes = gallery.to_bytes().unwrap();
+    pub fn of(bytes: &[u8]) -> Self {
         let (length, body) = bytes.split_first_chunk::<PREFIX>().unwrap();
         let (header, data) = body.split_at(u64::from_le_bytes(*length) as usize);
         let mut header: Value = serde_json::from_slice(header).unwrap();

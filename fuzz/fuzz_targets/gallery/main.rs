@@ -1,4 +1,4 @@
-//! A changed gallery with a good checksum is refused, or is as usable as any other.
+//! A changed gallery or voiceprint with a good checksum is refused, or is as usable as any other.
 
 #![no_main]
 
@@ -6,14 +6,18 @@ mod file;
 mod seeds;
 
 use arbitrary::Arbitrary;
-use sonoid::Gallery;
+use sonoid::{Gallery, Voiceprint};
 use sonoid_fuzz::{JsonEdit, edit_json};
 
-use crate::{file::ArrayEdit, seeds::SEEDS};
+use crate::{
+    file::{ArrayEdit, File},
+    seeds::SEEDS,
+};
 
 #[derive(Arbitrary, Debug)]
 struct Input {
     seed: u8,
+    is_voiceprint: bool,
     manifest: Vec<JsonEdit>,
     arrays: Vec<ArrayEdit>,
     damage: Option<Damage>,
@@ -27,14 +31,25 @@ enum Damage {
 }
 
 libfuzzer_sys::fuzz_target!(init: std::sync::LazyLock::force(&SEEDS), |input: Input| {
-    if let Ok(gallery) = Gallery::from_bytes(&input.into_bytes()) {
+    let seed = &SEEDS.galleries[usize::from(input.seed) % SEEDS.galleries.len()];
+    let gallery = if input.is_voiceprint {
+        with_voiceprint(seed.gallery.clone(), &input.apply(seed.voiceprint.clone()))
+    } else {
+        Gallery::from_bytes(&input.apply(seed.file.clone()))
+    };
+    if let Ok(gallery) = gallery {
         exercise(gallery);
     }
 });
 
+fn with_voiceprint(mut gallery: Gallery, bytes: &[u8]) -> sonoid::Result<Gallery> {
+    gallery.remove("john")?;
+    gallery.insert("john", Voiceprint::from_bytes(bytes)?)?;
+    Ok(gallery)
+}
+
 impl Input {
-    fn into_bytes(self) -> Vec<u8> {
-        let mut file = SEEDS.files[usize::from(self.seed) % SEEDS.files.len()].clone();
+    fn apply(self, mut file: File) -> Vec<u8> {
         edit_json(&mut file.manifest, &self.manifest);
         self.arrays.iter().for_each(|edit| file.edit_array(edit));
         match self.damage {

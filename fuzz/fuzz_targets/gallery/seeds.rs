@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use sonoid::{
-    Audio, Corpus, Gallery, Progress, Recipe,
+    Audio, Corpus, Gallery, Progress, Recipe, Voiceprint,
     dsp::augment::change_speed,
     papers::{GmmUbmRecipe, MultiSnrRecipe},
     robust::RobustRecipe,
@@ -15,17 +15,24 @@ use crate::file::File;
 pub static SEEDS: LazyLock<Seeds> = LazyLock::new(Seeds::train);
 
 pub struct Seeds {
-    pub files: [File; 3],
+    pub galleries: [Seed; 3],
     /// Short, for speed, but with enough speech to be scored.
     pub clip: Audio,
+}
+
+pub struct Seed {
+    pub gallery: Gallery,
+    pub file: File,
+    pub voiceprint: File,
 }
 
 impl Seeds {
     fn train() -> Self {
         let clip = audio(&speech("test/john")[..SAMPLE_RATE as usize * 3 / 4]);
-        let calibration = File::of(&Gallery::pretrained().unwrap()).manifest["calibration"].take();
+        let pretrained = Gallery::pretrained().unwrap().to_bytes().unwrap();
+        let calibration = File::of(&pretrained).manifest["calibration"].take();
         let background = background();
-        let files = [robust(), multi_snr(), gmm_ubm()].map(|recipe| {
+        let galleries = [robust(), multi_snr(), gmm_ubm()].map(|recipe| {
             let mut gallery = if recipe.needs_training() {
                 Gallery::train(&recipe, &background, &[], Progress::SILENT).unwrap()
             } else {
@@ -35,22 +42,31 @@ impl Seeds {
                 let recording = audio(&speech(&format!("test/{name}")));
                 gallery.enroll(name, &recording).unwrap();
             }
-            let mut file = File::of(&gallery);
+            let mut file = File::of(&gallery.to_bytes().unwrap());
             if recipe.needs_training() {
                 file.manifest["calibration"] = calibration.clone();
             }
-            assert_usable(&file, &clip);
-            file
+            let seed = Seed {
+                gallery: Gallery::from_bytes(&file.clone().into_bytes(&[], |_| {})).unwrap(),
+                voiceprint: File::of(&gallery.voiceprint("john").unwrap().to_bytes()),
+                file,
+            };
+            assert_usable(&seed, &clip);
+            seed
         });
-        Self { files, clip }
+        Self { galleries, clip }
     }
 }
 
 /// Without this, a change of format would leave the fuzzer testing only refusals.
-fn assert_usable(file: &File, clip: &Audio) {
-    let mut gallery = Gallery::from_bytes(&file.clone().into_bytes(&[], |_| {})).unwrap();
+fn assert_usable(seed: &Seed, clip: &Audio) {
+    let mut gallery = seed.gallery.clone();
+    let bytes = seed.voiceprint.clone().into_bytes(&[], |_| {});
+    gallery
+        .insert("jack", Voiceprint::from_bytes(&bytes).unwrap())
+        .unwrap();
     gallery.enroll("newcomer", clip).unwrap();
-    assert_eq!(gallery.identify(clip).unwrap().ranking().len(), 3);
+    assert_eq!(gallery.identify(clip).unwrap().ranking().len(), 4);
 }
 
 fn audio(samples: &[f32]) -> Audio {

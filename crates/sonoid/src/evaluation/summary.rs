@@ -10,7 +10,7 @@ use sonoid_scoring::metrics::{
 };
 
 use super::Answer;
-use crate::{Candidate, Result};
+use crate::{Candidate, Result, Verification};
 
 const MAX_NON_TARGETS: usize = 1_000_000;
 const DET_POINTS: usize = 100;
@@ -150,6 +150,25 @@ impl Counts {
 }
 
 impl Detection {
+    /// The figures of verifications or [comparisons](crate::Gallery::compare_pairs), each with
+    /// whether it is a target trial.
+    ///
+    /// # Errors
+    ///
+    /// If there are no target trials, or no others.
+    pub fn of_trials(trials: impl IntoIterator<Item = (Verification, bool)>) -> Result<Self> {
+        let [mut non_targets, mut targets] = [Vec::new(), Vec::new()];
+        for (result, is_target) in trials {
+            let class = if is_target {
+                &mut targets
+            } else {
+                &mut non_targets
+            };
+            class.push(result.score().unwrap_or(f32::NEG_INFINITY));
+        }
+        Self::new(targets, non_targets, true)
+    }
+
     fn new(targets: Vec<f32>, non_targets: Vec<f32>, is_calibrated: bool) -> Result<Self> {
         let curve = DetCurve::new(&targets, &non_targets)?;
         let ratios = |scores: &[f32]| -> Vec<f32> {

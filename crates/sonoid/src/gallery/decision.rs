@@ -2,6 +2,8 @@
 
 use std::{fmt, sync::Arc};
 
+use sonoid_core::MIN_SPEECH_SECONDS;
+
 use super::threshold::{OperatingPoint, RawScore};
 
 /// An enrolled speaker and their score for a recording.
@@ -99,9 +101,18 @@ impl Identification {
             .then(|| Self::new(chosen, self.operating_point.clone(), self.speech_seconds))
     }
 
+    /// The same answer with only the `count` closest speakers in its ranking, and at least one.
+    #[must_use]
+    pub fn top(mut self, count: usize) -> Self {
+        self.ranking.truncate(count.max(1));
+        self.ranking.shrink_to_fit();
+        self
+    }
+
     /// Who is speaking.
     pub fn decision(&self) -> Decision<'_> {
         match (self.ranking.first(), self.threshold) {
+            (None, _) if self.speech_seconds >= MIN_SPEECH_SECONDS => Decision::Unknown,
             (None, _) => Decision::NoSpeech,
             (Some(best), None) => Decision::ClosedSet(best),
             (Some(best), Some(threshold)) if best.score >= threshold => Decision::Known(best),
@@ -129,7 +140,7 @@ impl Identification {
     }
 }
 
-/// The answer to "is this who they claim to be?".
+/// The answer to "is this who they claim to be?", or to "are these the same voice?".
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[must_use = "a claim is only accepted if `is_accepted` says so"]
 pub struct Verification {

@@ -11,7 +11,7 @@ use std::{
 use sonoid_core::Archive;
 
 use super::{Gallery, format::Contents, locked_file::LockedFile};
-use crate::{Error, Persistent, Result};
+use crate::{ArchiveKind, Error, Loss, Persistent, Result};
 
 /// The checksum that each file had when a gallery last read or wrote it.
 #[derive(Default)]
@@ -84,13 +84,7 @@ impl<R: Persistent> Gallery<R> {
             }
             Ok(gallery)
         };
-        load().map_err(|error| match error {
-            Error::InvalidGallery { fault, .. } => Error::InvalidGallery {
-                path: Some(path.into()),
-                fault,
-            },
-            other => other,
-        })
+        load().map_err(in_file(path))
     }
 
     /// Writes the gallery to a file, unless that would lose something.
@@ -157,23 +151,20 @@ impl<R: Persistent> Gallery<R> {
     }
 
     /// What replacing the file would destroy, if anything.
-    fn loss(&self, place: &Path) -> Result<Option<String>> {
-        // An empty file is what a temporary file starts as.
-        if fs::metadata(place).map_or(true, |file| file.len() == 0) {
+    fn loss(&self, place: &Path) -> Result<Option<Loss>> {
+        let Some(bytes) = read_if_any(place)? else {
             return Ok(None);
-        }
-        let bytes = read(place)?;
+        };
         let contents = match Contents::parse(&bytes) {
             Ok(contents) => contents,
-            Err(fault) => return Ok(Some(format!("it cannot be read ({fault})"))),
+            Err(error) => return other_content(ArchiveKind::Gallery, error).map(Some),
         };
         Ok(match self.versions.lock().get(place) {
-            Some(&seen) => (seen != contents.checksum)
-                .then(|| "it has changed since this gallery last saw it".into()),
+            Some(&seen) => (seen != contents.checksum).then_some(Loss::Changed),
             None => contents
                 .names()
                 .find(|&name| !self.voiceprints.contains_key(name))
-                .map(|name| format!("it holds {name:?}, whom this gallery does not")),
+                .map(|name| Loss::Speaker(name.into())),
         })
     }
 
@@ -186,7 +177,7 @@ impl<R: Persistent> Gallery<R> {
 }
 
 /// Reads a file, but no further than its start if that is not how a gallery starts.
-fn read(path: &Path) -> Result<Vec<u8>> {
+pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
     let read = || {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         file.by_ref().take(64).read_to_end(&mut bytes)?;
@@ -198,11 +189,36 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     read().map_err(io_error(path))
 }
 
-fn lock(path: &Path) -> Result<LockedFile> {
+/// `None` if the file is missing or empty, which is what a temporary file starts as.
+pub(super) fn read_if_any(path: &Path) -> Result<Option<Vec<u8>>> {
+    let has_content = fs::metadata(path).is_ok_and(|file| file.len() > 0);
+    has_content.then(|| read(path)).transpose()
+}
+
+/// The loss of a file that could not be read as what is to replace it.
+pub(super) fn other_content(wanted: ArchiveKind, error: Error) -> Result<Loss> {
+    match error {
+        Error::InvalidGallery { fault, .. } => Ok(Loss::Other { wanted, fault }),
+        other => Err(other),
+    }
+}
+
+/// Names the file that faulty bytes came from.
+pub(super) fn in_file(path: &Path) -> impl FnOnce(Error) -> Error {
+    |error| match error {
+        Error::InvalidGallery { fault, .. } => Error::InvalidGallery {
+            path: Some(path.into()),
+            fault,
+        },
+        other => other,
+    }
+}
+
+pub(super) fn lock(path: &Path) -> Result<LockedFile> {
     LockedFile::acquire(path).map_err(io_error(path))
 }
 
-fn io_error(path: &Path) -> impl FnOnce(io::Error) -> Error {
+pub(super) fn io_error(path: &Path) -> impl FnOnce(io::Error) -> Error {
     |cause| Error::Io {
         path: path.into(),
         cause,

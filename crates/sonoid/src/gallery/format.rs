@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sonoid_core::Archive;
+use sonoid_core::{Archive, ArchiveKind};
 use sonoid_scoring::calibration::Calibration;
 
-use super::{Gallery, speakers::check_name};
+use super::{Gallery, entries::Entry};
 use crate::{Error, Persistent, Result};
 
 const VERSION: u64 = 1;
@@ -18,13 +18,6 @@ struct Manifest {
     recognizer: Value,
     calibration: Option<Calibration>,
     speakers: Vec<Entry>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Entry {
-    name: String,
-    voiceprint: Value,
 }
 
 impl Gallery {
@@ -62,14 +55,7 @@ impl<R: Persistent> Gallery<R> {
     pub(super) fn encode(&self) -> Result<(Vec<u8>, u32)> {
         let mut archive = Archive::default();
         let recognizer = archive.put(RECOGNIZER, self.recognizer.to_record()?);
-        let mut speakers = Vec::with_capacity(self.voiceprints.len());
-        for (index, (name, voiceprint)) in self.voiceprints.iter().enumerate() {
-            let record = self.recognizer.voiceprint_to_record(voiceprint)?;
-            speakers.push(Entry {
-                name: name.to_string(),
-                voiceprint: archive.put(&index.to_string(), record),
-            });
-        }
+        let speakers = self.to_entries(self.voiceprints.keys().map(AsRef::as_ref), &mut archive)?;
         let manifest = Manifest {
             version: VERSION,
             recognizer,
@@ -90,7 +76,7 @@ pub(super) struct Contents<'a> {
 
 impl<'a> Contents<'a> {
     pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
-        let (archive, manifest, checksum) = Archive::read(bytes, VERSION)?;
+        let (archive, manifest, checksum) = Archive::read(bytes, ArchiveKind::Gallery, VERSION)?;
         Ok(Self {
             manifest,
             archive,
@@ -119,15 +105,7 @@ impl<'a> Contents<'a> {
             return Err(gallery.closed_set());
         }
         gallery.calibration = self.manifest.calibration;
-        for (index, Entry { name, voiceprint }) in self.manifest.speakers.into_iter().enumerate() {
-            check_name(&name)?;
-            if gallery.voiceprints.contains_key(&*name) {
-                return Err(Error::AlreadyEnrolled(name));
-            }
-            let record = self.archive.take(&index.to_string(), voiceprint);
-            let voiceprint = gallery.recognizer.voiceprint_from_record(&record)?;
-            gallery.insert(&name, voiceprint);
-        }
+        gallery.add_entries(self.manifest.speakers, &mut self.archive)?;
         Ok(gallery)
     }
 }

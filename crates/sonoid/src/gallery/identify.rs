@@ -7,7 +7,7 @@ use super::{
     scorer::{Evidence, Scorer},
     threshold::{OperatingPoint, RawScore},
 };
-use crate::{Audio, Error, Piece, Recognizer, Result};
+use crate::{Audio, Error, Missing, Piece, Recognizer, Result};
 
 impl<R: Recognizer> Gallery<R> {
     /// Tells who is speaking in a recording of one person, of any length.
@@ -16,7 +16,7 @@ impl<R: Recognizer> Gallery<R> {
     ///
     /// If the recording cannot be read, or nobody is enrolled.
     pub fn identify(&self, audio: &Audio) -> Result<Identification> {
-        self.identify_with(audio, &IdentifyOptions::default())
+        self.identify_with(audio, IdentifyOptions::default())
     }
 
     /// [`identify`](Self::identify) with another false-accept rate or score rule.
@@ -28,9 +28,9 @@ impl<R: Recognizer> Gallery<R> {
     pub fn identify_with(
         &self,
         audio: &Audio,
-        options: &IdentifyOptions,
+        options: impl Into<IdentifyOptions>,
     ) -> Result<Identification> {
-        let identifier = self.identifier(options)?;
+        let identifier = self.identifier(&options.into())?;
         identifier.identify(self.recognizer.segmenter().read(audio)?)
     }
 
@@ -44,42 +44,70 @@ impl<R: Recognizer> Gallery<R> {
     /// If the recording cannot be read, the name is not enrolled, or the gallery is not
     /// [open-set](Self::is_open_set).
     pub fn verify(&self, name: &str, audio: &Audio) -> Result<Verification> {
-        self.verify_with(name, audio, IdentifyOptions::DEFAULT_FALSE_ACCEPT)
+        self.verify_with(name, audio, IdentifyOptions::default())
     }
 
-    /// [`verify`](Self::verify), accepting at most the share `false_accept` of false claims.
+    /// [`verify`](Self::verify) with another false-accept rate, which is the share of false claims
+    /// that may be accepted.
     ///
     /// # Errors
     ///
-    /// As [`verify`](Self::verify), or if the rate is not from 10⁻⁹ to 0.5.
+    /// As [`verify`](Self::verify), if the rate is out of range, or if there is a score rule.
     pub fn verify_with(
         &self,
         name: &str,
         audio: &Audio,
-        false_accept: f64,
+        options: impl Into<IdentifyOptions>,
     ) -> Result<Verification> {
-        let point = OperatingPoint::new(self.calibration.as_ref(), false_accept)?
-            .ok_or_else(|| self.closed_set())?;
-        let claimed = self.voiceprints.get(name);
-        let claimed = claimed.ok_or_else(|| Error::NotEnrolled(name.into()))?;
+        let point = self.operating_point(&options.into())?;
+        let claimed = self.get(name)?;
         let scorer = Scorer::new(&self.recognizer, &[claimed])?;
         let evidence = scorer.score(self.recognizer.segmenter().read(audio)?)?;
-        let enrolled_seconds = self.recognizer.speech_seconds(claimed);
+        Ok(self.verification(&point, Some(claimed), &evidence))
+    }
+
+    /// What a claim is held to.
+    pub(super) fn operating_point(&self, options: &IdentifyOptions) -> Result<OperatingPoint> {
+        let point = OperatingPoint::new(self.calibration.as_ref(), options.false_accept)?;
+        match (point, &options.rule) {
+            (Some(point), None) => Ok(point),
+            (Some(_), Some(_)) => Err(Error::ClosedSet {
+                missing: Missing::RuleCalibration,
+            }),
+            (None, _) => Err(self.closed_set()),
+        }
+    }
+
+    /// Judges the evidence against a roster of `claimed` alone. Without a voiceprint there is no score.
+    pub(super) fn verification(
+        &self,
+        point: &OperatingPoint,
+        claimed: Option<&R::Voiceprint>,
+        evidence: &Evidence,
+    ) -> Verification {
+        let enrolled_seconds = claimed.map_or(0.0, |it| self.recognizer.speech_seconds(it));
         let raw = evidence.comparisons.first();
-        let raw = raw.map(|comparison| RawScore::new(&evidence, comparison, enrolled_seconds));
-        Ok(Verification {
+        let raw = raw.map(|comparison| RawScore::new(evidence, comparison, enrolled_seconds));
+        Verification {
             score: raw.map(|raw| point.log_likelihood_ratio(&raw)),
             threshold: point.threshold(raw.iter()),
             speech_seconds: evidence.speech_seconds,
-        })
+        }
     }
 
     /// Checks the options and readies the roster, once for any number of recordings.
     pub(crate) fn identifier(&self, options: &IdentifyOptions) -> Result<Identifier<R>> {
-        let point = OperatingPoint::new(self.calibration.as_ref(), options.false_accept)?;
         if self.voiceprints.is_empty() {
             return Err(Error::EmptyGallery);
         }
+        self.identifier_even_if_empty(options)
+    }
+
+    pub(super) fn identifier_even_if_empty(
+        &self,
+        options: &IdentifyOptions,
+    ) -> Result<Identifier<R>> {
+        let point = OperatingPoint::new(self.calibration.as_ref(), options.false_accept)?;
         let (scorer, speakers) = self.scorer()?;
         Ok(Identifier {
             scorer: match &options.rule {
@@ -93,9 +121,9 @@ impl<R: Recognizer> Gallery<R> {
 
     pub(super) fn closed_set(&self) -> Error {
         let missing = if self.recognizer.has_background() {
-            "the gallery is not calibrated yet"
+            Missing::Calibration
         } else {
-            "this recipe has no background model"
+            Missing::Background
         };
         Error::ClosedSet { missing }
     }

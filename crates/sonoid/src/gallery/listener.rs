@@ -2,10 +2,11 @@
 
 use std::{collections::VecDeque, fmt};
 
+use sonoid_audio::{LiveDownmix, Sample};
 use sonoid_core::{PieceStream, check_range};
 
 use super::{Gallery, Identification, Identifier, IdentifyOptions, scorer::Utterance};
-use crate::{Audio, Builtin, Recognizer, Result};
+use crate::{Audio, Builtin, Persistent, Recognizer, Result};
 
 const MAX_RECENT_SECONDS: f32 = 15.0;
 
@@ -27,25 +28,33 @@ const MAX_RECENT_SECONDS: f32 = 15.0;
 /// # Ok::<(), sonoid::Error>(())
 /// ```
 ///
+/// It owns what it needs, so it can live in a struct or move to a thread, and the gallery stays
+/// free to change. It knows the speakers of the gallery that it was [last given](Self::set_gallery).
+///
 /// A push allocates, and now and then scores a few seconds at once, so call it from a worker
 /// thread and not from a sound card's callback.
 pub struct Listener<R: Recognizer = Builtin> {
+    /// The gallery without its speakers.
+    model: Gallery<R>,
+    options: IdentifyOptions,
     identifier: Identifier<R>,
+    downmix: LiveDownmix,
     stream: PieceStream,
     utterance: Utterance<R::Probe>,
-    /// The newest samples, as they came.
+    /// The newest mono samples, at the stream's own rate.
     recent: VecDeque<f32>,
     sample_rate: u32,
 }
 
 impl<R: Recognizer> Gallery<R> {
-    /// Starts identifying a live mono stream of `sample_rate` hertz.
+    /// Starts identifying a live stream of `sample_rate` hertz. While nobody is enrolled, every
+    /// voice is [`Unknown`](crate::Decision::Unknown).
     ///
     /// # Errors
     ///
-    /// If nobody is enrolled, or the rate is not from 1 to 384 kHz.
+    /// If the rate is not from 1 to 384 kHz.
     pub fn listen(&self, sample_rate: u32) -> Result<Listener<R>> {
-        self.listen_with(sample_rate, &IdentifyOptions::default())
+        self.listen_with(sample_rate, IdentifyOptions::default())
     }
 
     /// [`listen`](Self::listen) with another false-accept rate or score rule.
@@ -53,9 +62,17 @@ impl<R: Recognizer> Gallery<R> {
     /// # Errors
     ///
     /// As [`listen`](Self::listen), or if an option is out of range or does not suit the recogniser.
-    pub fn listen_with(&self, sample_rate: u32, options: &IdentifyOptions) -> Result<Listener<R>> {
+    pub fn listen_with(
+        &self,
+        sample_rate: u32,
+        options: impl Into<IdentifyOptions>,
+    ) -> Result<Listener<R>> {
+        let options = options.into();
         Ok(Listener {
-            identifier: self.identifier(options)?,
+            model: self.empty(),
+            identifier: self.identifier_even_if_empty(&options)?,
+            options,
+            downmix: LiveDownmix::new(sample_rate),
             stream: self.recognizer.segmenter().stream(sample_rate)?,
             utterance: Utterance::default(),
             recent: VecDeque::new(),
@@ -65,15 +82,26 @@ impl<R: Recognizer> Gallery<R> {
 }
 
 impl<R: Recognizer> Listener<R> {
-    /// Takes the next samples, of any number.
+    /// Takes the next mono `f32` or `i16` samples, of any number.
     ///
     /// # Errors
     ///
     /// If a sample is not finite. The listener can go on with the next push.
-    pub fn push(&mut self, samples: &[f32]) -> Result<()> {
+    pub fn push<S: Sample>(&mut self, samples: &[S]) -> Result<()> {
+        self.push_interleaved(samples, 1)
+    }
+
+    /// [`push`](Self::push) for whole frames of `channels` interleaved samples, as a sound card
+    /// gives them.
+    ///
+    /// # Errors
+    ///
+    /// As [`push`](Self::push), or if the samples do not divide into `channels`.
+    pub fn push_interleaved<S: Sample>(&mut self, samples: &[S], channels: usize) -> Result<()> {
         let capacity = self.samples_in(MAX_RECENT_SECONDS);
-        // A second at a time, so that one huge call takes no more memory than a small one.
-        for samples in samples.chunks(self.samples_in(1.0)) {
+        let mono = self.downmix.push(samples, channels)?;
+        // A second at a time, so that the pieces of one huge call are not all held at once.
+        for samples in mono.chunks(self.samples_in(1.0)) {
             for piece in self.stream.push(samples)? {
                 self.identifier.scorer.add(&mut self.utterance, &piece)?;
             }
@@ -84,15 +112,17 @@ impl<R: Recognizer> Listener<R> {
         Ok(())
     }
 
-    /// Who has been speaking since the start.
+    /// Who has been speaking since the start: what [`Gallery::identify`] gives for all of it.
     ///
     /// # Errors
     ///
     /// If the recogniser fails.
     pub fn so_far(&self) -> Result<Identification> {
-        let (scorer, mut utterance) = (&self.identifier.scorer, self.utterance.clone());
-        for piece in self.stream.clone().finish()? {
-            scorer.add(&mut utterance, &piece)?;
+        let (mut stream, mut utterance) = (self.stream.clone(), self.utterance.clone());
+        let pieces = stream.push(&self.downmix.clone().finish())?;
+        let scorer = &self.identifier.scorer;
+        for piece in pieces.iter().chain(&stream.finish()?) {
+            scorer.add(&mut utterance, piece)?;
         }
         Ok(self
             .identifier
@@ -105,19 +135,29 @@ impl<R: Recognizer> Listener<R> {
     ///
     /// If `seconds` is not from 0 to 15.
     pub fn recent(&self, seconds: f32) -> Result<Identification> {
+        let segmenter = self.model.recognizer.segmenter();
+        self.identifier
+            .identify(segmenter.read(&self.recent_audio(seconds)?)?)
+    }
+
+    /// The last `seconds` themselves, with which to enrol somebody who has just spoken.
+    ///
+    /// # Errors
+    ///
+    /// If `seconds` is not from 0 to 15.
+    pub fn recent_audio(&self, seconds: f32) -> Result<Audio> {
         check_range(
             "the seconds to look back",
             seconds,
             0.0..=MAX_RECENT_SECONDS,
         )?;
-        let start = self.recent.len().saturating_sub(self.samples_in(seconds));
-        let samples: Vec<_> = self.recent.range(start..).copied().collect();
-        let segmenter = self.identifier.scorer.recognizer.segmenter();
-        let audio = Audio::new(samples, self.sample_rate)?;
-        self.identifier.identify(segmenter.read(&audio)?)
+        let held_back = self.downmix.clone().finish();
+        let older = (self.recent.len() + held_back.len()).saturating_sub(self.samples_in(seconds));
+        let samples = self.recent.iter().chain(&held_back).skip(older).copied();
+        Ok(Audio::new(Vec::from_iter(samples), self.sample_rate)?)
     }
 
-    /// Ends the stream, with the answer that [`Gallery::identify`] gives for all of it.
+    /// Ends the stream, with the answer of [`so_far`](Self::so_far).
     ///
     /// # Errors
     ///
@@ -128,6 +168,24 @@ impl<R: Recognizer> Listener<R> {
 
     fn samples_in(&self, seconds: f32) -> usize {
         (seconds * self.sample_rate as f32) as usize
+    }
+}
+
+impl<R: Persistent> Listener<R> {
+    /// Goes on with the speakers and the calibration of a changed or reloaded gallery.
+    ///
+    /// Answers are then as if the stream had started with that gallery. With a paper's recipe,
+    /// which keeps scores and not speech, they reach back only 10 to 40 s before the change.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OtherModel`](crate::Error::OtherModel) if the gallery has another model. The
+    /// listener is then as it was.
+    pub fn set_gallery(&mut self, gallery: &Gallery<R>) -> Result<()> {
+        gallery.check_model(self.model.fingerprint()?)?;
+        self.identifier = gallery.identifier_even_if_empty(&self.options)?;
+        self.model = gallery.empty();
+        Ok(())
     }
 }
 

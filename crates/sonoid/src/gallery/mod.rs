@@ -1,10 +1,15 @@
 //! Names, decisions and files for any recogniser.
 
 mod calibrate;
+mod compare;
 mod create;
 mod decision;
 #[cfg(feature = "files")]
 mod disk;
+mod embed;
+mod entries;
+#[cfg(feature = "files")]
+mod export;
 mod format;
 mod identify;
 mod listener;
@@ -12,8 +17,10 @@ mod listener;
 mod locked_file;
 mod options;
 mod scorer;
+mod serialize;
 mod speakers;
 mod threshold;
+mod voiceprint;
 
 use std::{
     collections::BTreeMap,
@@ -30,8 +37,9 @@ pub use self::{
     listener::Listener,
     options::IdentifyOptions,
     speakers::Speaker,
+    voiceprint::Voiceprint,
 };
-use crate::{Builtin, Recognizer};
+use crate::{Builtin, Fingerprint, Recognizer};
 
 /// A set of named speakers, and the recogniser that tells them apart.
 ///
@@ -39,7 +47,8 @@ use crate::{Builtin, Recognizer};
 /// |---|---|
 /// | start | [`pretrained`](Self::pretrained), [`from_recipe`](Self::from_recipe), [`train`](Self::train), or [`new`](Self::new) with your own recogniser |
 /// | manage speakers | [`enroll`](Self::enroll), [`enroll_all`](Self::enroll_all), [`speakers`](Self::speakers), [`rename`](Self::rename), [`remove`](Self::remove) |
-/// | ask | [`identify`](Self::identify), [`verify`](Self::verify), [`listen`](Self::listen), [`timeline`](Self::timeline) |
+/// | ask | [`identify`](Self::identify), [`verify`](Self::verify), [`compare`](Self::compare), [`embed`](Self::embed), [`listen`](Self::listen), [`timeline`](Self::timeline) |
+/// | move speakers | [`voiceprint`](Self::voiceprint), [`insert`](Self::insert), [`empty`](Self::empty), [`merge`](Self::merge), [`export`](Self::export), [`import`](Self::import) |
 /// | tune and measure | [`calibrate`](Self::calibrate), [`evaluate`](Self::evaluate) |
 /// | keep | [`save`](Self::save), [`load`](Self::load), [`update`](Self::update), [`to_bytes`](Self::to_bytes) |
 ///
@@ -47,6 +56,8 @@ use crate::{Builtin, Recognizer};
 /// shares the models and voiceprints of the original. A call that fails changes nothing.
 pub struct Gallery<R: Recognizer = Builtin> {
     recognizer: Arc<R>,
+    /// Computed when it is first needed, once for all galleries that share the recogniser.
+    fingerprint: Arc<OnceLock<Fingerprint>>,
     calibration: Option<Calibration>,
     /// Ordered by name, so that nothing depends on the order of enrolment.
     voiceprints: BTreeMap<Arc<str>, Arc<R::Voiceprint>>,
@@ -62,10 +73,27 @@ impl<R: Recognizer> Gallery<R> {
     pub fn new(recognizer: R) -> Self {
         Self {
             recognizer: Arc::new(recognizer),
+            fingerprint: Arc::default(),
             calibration: None,
             voiceprints: BTreeMap::new(),
             scorer: OnceLock::new(),
             speaker_limit: speakers::DEFAULT_LIMIT,
+            #[cfg(feature = "files")]
+            versions: disk::Versions::default(),
+        }
+    }
+
+    /// A gallery with the same model, calibration and limit, and nobody enrolled. It shares the
+    /// model, so it costs next to nothing.
+    #[must_use]
+    pub fn empty(&self) -> Self {
+        Self {
+            recognizer: Arc::clone(&self.recognizer),
+            fingerprint: Arc::clone(&self.fingerprint),
+            calibration: self.calibration.clone(),
+            voiceprints: BTreeMap::new(),
+            scorer: OnceLock::new(),
+            speaker_limit: self.speaker_limit,
             #[cfg(feature = "files")]
             versions: disk::Versions::default(),
         }
@@ -86,13 +114,11 @@ impl<R: Recognizer> Gallery<R> {
 impl<R: Recognizer> Clone for Gallery<R> {
     fn clone(&self) -> Self {
         Self {
-            recognizer: Arc::clone(&self.recognizer),
-            calibration: self.calibration.clone(),
             voiceprints: self.voiceprints.clone(),
             scorer: self.scorer.clone(),
-            speaker_limit: self.speaker_limit,
             #[cfg(feature = "files")]
             versions: self.versions.clone(),
+            ..self.empty()
         }
     }
 }

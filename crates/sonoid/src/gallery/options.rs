@@ -6,8 +6,12 @@ use crate::ScoreRule;
 
 /// How a recording is judged.
 ///
+/// Every method whose name ends in `_with` takes these, a reference to them, or just a false-accept
+/// rate.
+///
 /// ```
 /// let strict = sonoid::IdentifyOptions::default().false_accept(0.001);
+/// let the_same = sonoid::IdentifyOptions::from(0.001);
 /// ```
 #[derive(Debug, Clone)]
 pub struct IdentifyOptions {
@@ -44,5 +48,17 @@ impl Default for IdentifyOptions {
             false_accept: Self::DEFAULT_FALSE_ACCEPT,
             rule: None,
         }
+    }
+}
+
+impl From<f64> for IdentifyOptions {
+    fn from(false_accept: f64) -> Self {
+        Self::default().false_accept(false_accept)
+    }
+}
+
+impl From<&Self> for IdentifyOptions {
+    fn from(options: &Self) -> Self {
+        options.clone()
     }
 }

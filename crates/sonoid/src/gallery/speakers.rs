@@ -46,8 +46,8 @@ impl<R: Recognizer> Gallery<R> {
     /// or holds a control character, or if the gallery is full.
     pub fn enroll(&mut self, name: &str, audio: &Audio) -> Result<Speaker> {
         self.admit(&[name])?;
-        let voiceprint = self.voiceprint(name, slice::from_ref(audio))?;
-        Ok(self.insert(name, voiceprint))
+        let voiceprint = self.enrolled_voiceprint(name, slice::from_ref(audio))?;
+        Ok(self.put(name, voiceprint.into()))
     }
 
     /// Enrols every speaker of a corpus, on all cores: all of them, or none.
@@ -63,13 +63,13 @@ impl<R: Recognizer> Gallery<R> {
         self.admit(&names)?;
         let stage = progress.stage("enrolling", speakers.len())?;
         let voiceprints = parallel::try_map(&speakers, |&(name, recordings)| {
-            let voiceprint = self.voiceprint(name, recordings)?;
+            let voiceprint = self.enrolled_voiceprint(name, recordings)?;
             stage.advance()?;
             Ok(voiceprint)
         })?;
         let enrolled = names.into_iter().zip(voiceprints);
         Ok(enrolled
-            .map(|(name, voiceprint)| self.insert(name, voiceprint))
+            .map(|(name, voiceprint)| self.put(name, voiceprint.into()))
             .collect())
     }
 
@@ -116,7 +116,7 @@ impl<R: Recognizer> Gallery<R> {
         self.speaker_limit = limit;
     }
 
-    fn admit(&self, names: &[&str]) -> Result<()> {
+    pub(super) fn admit(&self, names: &[&str]) -> Result<()> {
         names.iter().try_for_each(|name| check_name(name))?;
         let is_new = |name: &&&str| !self.voiceprints.contains_key(**name);
         let newcomers = names.iter().filter(is_new).count();
@@ -127,17 +127,22 @@ impl<R: Recognizer> Gallery<R> {
         Ok(())
     }
 
-    fn voiceprint(&self, name: &str, recordings: &[Audio]) -> Result<R::Voiceprint> {
+    fn enrolled_voiceprint(&self, name: &str, recordings: &[Audio]) -> Result<R::Voiceprint> {
         let earlier = self.voiceprints.get(name).map(Arc::as_ref);
         self.recognizer.enroll(earlier, recordings)
     }
 
-    pub(super) fn insert(&mut self, name: &str, voiceprint: R::Voiceprint) -> Speaker {
+    pub(super) fn put(&mut self, name: &str, voiceprint: Arc<R::Voiceprint>) -> Speaker {
         let name = Arc::from(name);
         let speaker = self.describe(&name, &voiceprint);
-        self.voiceprints.insert(name, Arc::new(voiceprint));
+        self.voiceprints.insert(name, voiceprint);
         self.scorer.take();
         speaker
+    }
+
+    pub(super) fn get(&self, name: &str) -> Result<&Arc<R::Voiceprint>> {
+        let voiceprint = self.voiceprints.get(name);
+        voiceprint.ok_or_else(|| Error::NotEnrolled(name.into()))
     }
 
     fn take(&mut self, name: &str) -> Result<Arc<R::Voiceprint>> {

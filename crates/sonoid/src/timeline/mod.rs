@@ -24,7 +24,7 @@ const BLOCK: usize = 60 * FRAMES_PER_SECOND;
 const LOOKAHEAD: usize = 3 * FRAMES_PER_SECOND;
 
 /// Who speaks when in a recording.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Timeline {
     turns: Vec<Turn>,
     seconds: f64,
@@ -86,7 +86,7 @@ impl<R: Recognizer> Gallery<R> {
     ///
     /// If the recording cannot be read, or nobody is enrolled.
     pub fn timeline(&self, audio: &Audio) -> Result<Timeline> {
-        self.timeline_with(audio, &IdentifyOptions::default(), Progress::SILENT)
+        self.timeline_with(audio, IdentifyOptions::default(), Progress::SILENT)
     }
 
     /// [`timeline`](Self::timeline) with another score rule or false-accept rate, which applies to
@@ -99,14 +99,14 @@ impl<R: Recognizer> Gallery<R> {
     pub fn timeline_with(
         &self,
         audio: &Audio,
-        options: &IdentifyOptions,
+        options: impl Into<IdentifyOptions>,
         progress: Progress<'_>,
     ) -> Result<Timeline> {
         let segmenter = self.recognizer().segmenter();
         let sample_rate = segmenter.sample_rate();
         let hop = sample_rate as usize / FRAMES_PER_SECOND;
         let mut labeller = Labeller {
-            identifier: self.identifier(options)?,
+            identifier: self.identifier(&options.into())?,
             segmenter,
             hop,
             frames_done: 0,

@@ -1,9 +1,9 @@
 //! Saving, loading, and what can go wrong with either.
 
-use std::fs;
+use std::{error::Error as _, fs, io};
 
 use proptest::{prelude::*, test_runner::RngSeed};
-use sonoid::{Error, Gallery, GalleryFault};
+use sonoid::{Error, Gallery, GalleryFault, Loss};
 
 use crate::{
     common::*,
@@ -17,7 +17,7 @@ fn fault(bytes: &[u8]) -> GalleryFault {
     }
 }
 
-fn position(bytes: &[u8], text: &str) -> usize {
+pub(crate) fn position(bytes: &[u8], text: &str) -> usize {
     bytes
         .windows(text.len())
         .position(|window| window == text.as_bytes())
@@ -25,7 +25,7 @@ fn position(bytes: &[u8], text: &str) -> usize {
 }
 
 /// Changes a file as the format's description says that another program may.
-fn edited(mut bytes: Vec<u8>, tensor: &str, edit: impl Fn(&mut [u8])) -> Vec<u8> {
+pub(crate) fn edited(mut bytes: Vec<u8>, tensor: &str, edit: impl Fn(&mut [u8])) -> Vec<u8> {
     let data = 8 + u64::from_le_bytes(bytes[..8].try_into().unwrap()) as usize;
     let header: serde_json::Value = serde_json::from_slice(&bytes[8..data]).unwrap();
     let offset = |name: &str, end: usize| {
@@ -135,11 +135,12 @@ fn saving_never_loses_what_another_writer_added() {
     first.rename("john", "jack").unwrap();
     first.save(&path).unwrap();
     first.save(&path).expect("its own change is no conflict");
-    for stale in [second, stored("robust")] {
-        assert!(matches!(
-            stale.save(&path),
-            Err(Error::WouldOverwrite { .. })
-        ));
+    for (stale, loss) in [
+        (second, Loss::Changed),
+        (stored("robust"), Loss::Speaker("jack".into())),
+    ] {
+        let refusal = stale.save(&path);
+        assert!(matches!(refusal, Err(Error::WouldOverwrite { reason, .. }) if reason == loss));
     }
     assert!(Gallery::load(&path).unwrap().speaker("jack").is_some());
 
@@ -199,4 +200,18 @@ fn a_new_file_is_private_and_an_old_one_keeps_its_mode_and_its_links() {
     Gallery::update(&link, |gallery| gallery.remove("john")).unwrap();
     assert_eq!((mode(), link.is_symlink()), (0o640, true));
     assert_eq!(Gallery::load(&path).unwrap().speakers().len(), 1);
+}
+
+#[test]
+fn a_missing_file_has_the_systems_error_as_a_source() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("missing");
+    for error in [
+        Gallery::load(&path).unwrap_err(),
+        sonoid::Audio::open(&path).unwrap_err().into(),
+    ] {
+        let mut sources = std::iter::successors(error.source(), |&source| source.source());
+        let kind = sources.find_map(|source| source.downcast_ref().map(io::Error::kind));
+        assert_eq!(kind, Some(io::ErrorKind::NotFound), "{error}");
+    }
 }

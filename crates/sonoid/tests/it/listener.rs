@@ -61,3 +61,53 @@ fn the_last_seconds_follow_a_change_of_speaker() {
         assert!(listener.recent(16.0).is_err() && listener.recent(f32::NAN).is_err());
     }
 }
+
+#[test]
+fn a_sound_cards_buffers_equal_the_whole() {
+    // The second microphone is wired the wrong way round.
+    let frame = |&sample: &f32| [sample, -0.8 * sample].map(|x| (x * 30_000.0) as i16);
+    let stereo: Vec<_> = samples("test/john").iter().flat_map(frame).collect();
+    let gallery = stored("robust");
+    let mut listener = gallery.listen(RATE).unwrap();
+    for buffer in stereo.chunks(2 * 441) {
+        listener.push_interleaved(buffer, 2).unwrap();
+        assert!(listener.push_interleaved(&buffer[1..], 2).is_err());
+    }
+    assert!(listener.push_interleaved(&stereo, 0).is_err());
+    let whole = gallery.identify(&Audio::interleaved(&stereo, RATE, 2).unwrap());
+    let whole = whole.unwrap();
+    assert_eq!(whole.ranking()[0].speaker(), "john");
+    assert_eq!(listener.recent(15.0).unwrap(), whole);
+    assert_eq!(listener.finish().unwrap(), whole);
+}
+
+#[test]
+fn it_starts_with_nobody_and_takes_a_changed_gallery_on_another_thread() {
+    let speech = samples("test/linda").repeat(3);
+    for recognizer in RECOGNIZERS {
+        let mut listener = stored(recognizer).empty().listen(RATE).unwrap();
+        listener.push(&speech).unwrap();
+        assert_eq!(listener.so_far().unwrap().decision(), Decision::Unknown);
+
+        let mut gallery = stored(recognizer);
+        gallery
+            .enroll("lin", &listener.recent_audio(4.0).unwrap())
+            .unwrap();
+        let expected = identify(&gallery, &speech);
+        let worker = std::thread::spawn(move || {
+            listener.set_gallery(&gallery).unwrap();
+            listener.finish().unwrap()
+        });
+        assert_eq!(worker.join().unwrap(), expected, "{recognizer}");
+    }
+}
+
+#[test]
+fn a_papers_scores_for_old_speakers_are_not_given_to_new_ones() {
+    let mut gallery = stored("gmm-ubm");
+    let mut listener = gallery.listen(RATE).unwrap();
+    listener.push(&samples("test/linda").repeat(12)).unwrap();
+    gallery.rename("linda", "ann").unwrap();
+    listener.set_gallery(&gallery).unwrap();
+    assert_eq!(listener.finish().unwrap().ranking()[0].speaker(), "ann");
+}

@@ -8,6 +8,10 @@ mod accuracy;
     allow(dead_code)
 )]
 mod common;
+#[cfg(all(feature = "files", feature = "pretrained"))]
+mod compare;
+#[cfg(feature = "files")]
+mod embed;
 #[cfg(feature = "files")]
 mod evaluation;
 #[cfg(feature = "files")]
@@ -29,3 +33,5 @@ mod timeline;
 mod tones;
 #[cfg(feature = "files")]
 mod training;
+#[cfg(feature = "files")]
+mod voiceprints;

@@ -138,7 +138,7 @@ fn audio_without_speech_has_no_turns() {
 fn it_can_be_cancelled_and_needs_speakers() {
     let audio = Audio::new(vec![0.0; 61 * SECOND], RATE).unwrap();
     let cancel = Progress::new(&|_| ControlFlow::Break(()));
-    let result = pretrained_pair().timeline_with(&audio, &IdentifyOptions::default(), cancel);
+    let result = pretrained_pair().timeline_with(&audio, IdentifyOptions::default(), cancel);
     assert!(matches!(result, Err(Error::Cancelled)));
     let result = Gallery::pretrained().unwrap().timeline(&audio);
     assert!(matches!(result, Err(Error::EmptyGallery)));

@@ -91,6 +91,14 @@ impl Recognizer for Tones {
         };
         Ok(roster.iter().map(compare).collect())
     }
+
+    fn embed(&self, pieces: Pieces<'_>) -> Result<Option<Vec<f32>>> {
+        Ok(pieces.last().transpose()?.map(|piece| {
+            let found = amplitudes(&piece);
+            let length = found.iter().map(|x| x * x).sum::<f32>().sqrt();
+            found.map(|x| x / length).into()
+        }))
+    }
 }
 
 /// A second of tones alone, each as its frequency and its score.

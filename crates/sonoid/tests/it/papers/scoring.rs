@@ -87,8 +87,7 @@ fn every_rule_names_the_speaker_and_noise_is_met_by_the_noisy_levels() {
         )
         .unwrap();
         for rule in rules() {
-            let result =
-                multi.identify_with(&audio(&noisy), &IdentifyOptions::default().rule(rule));
+            let result = multi.identify_with(&audio(&noisy), IdentifyOptions::default().rule(rule));
             assert_eq!(result.unwrap().decision().speaker(), Some(name), "{rule:?}");
         }
         let best = |gallery: &Gallery<MultiSnr>| identify(gallery, &noisy).ranking()[0].score();

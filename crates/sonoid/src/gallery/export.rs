@@ -1,0 +1,98 @@
+//! Files of named voiceprints without their model.
+
+use std::{collections::BTreeSet, path::Path};
+
+use serde::{Deserialize, Serialize};
+use sonoid_core::Archive;
+
+use super::{
+    Gallery, Speaker,
+    disk::{self, io_error},
+    entries::Entry,
+    voiceprint::{VERSION, invalid},
+};
+use crate::{ArchiveKind, Error, Fingerprint, GalleryFault, Loss, Persistent, Result};
+
+const KIND: ArchiveKind = ArchiveKind::Export;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    version: u64,
+    kind: ArchiveKind,
+    model: Fingerprint,
+    speakers: Vec<Entry>,
+}
+
+impl<R: Persistent> Gallery<R> {
+    /// Writes some speakers' names and voiceprints, without the model, for
+    /// [`import`](Self::import). The file is written as [`save`](Self::save) writes one.
+    ///
+    /// # Errors
+    ///
+    /// If a name is not enrolled, or the file cannot be written. [`Error::WouldOverwrite`] if it
+    /// exists, unless it is an export that holds nobody else.
+    pub fn export(&self, names: &[impl AsRef<str>], path: impl AsRef<Path>) -> Result<()> {
+        let (path, names) = (path.as_ref(), names.iter().map(AsRef::as_ref).collect());
+        let bytes = self.encode_export(&names)?;
+        let file = disk::lock(path)?;
+        if let Some(reason) = loss(file.path(), &names)? {
+            let path = path.into();
+            return Err(Error::WouldOverwrite { path, reason });
+        }
+        file.replace(&bytes).map_err(io_error(path))
+    }
+
+    /// [Merges](Self::merge) the speakers of an [export](Self::export) or of a gallery file.
+    ///
+    /// # Errors
+    ///
+    /// As [`merge`](Self::merge), or if the file cannot be read, is neither, or is damaged.
+    pub fn import(&mut self, path: impl AsRef<Path>) -> Result<Vec<Speaker>> {
+        let path = path.as_ref();
+        let (bytes, invalid) = (disk::read(path)?, invalid(KIND, Some(path)));
+        let other = match Archive::read::<Manifest>(&bytes, KIND, VERSION) {
+            Ok((mut archive, manifest, _)) => {
+                self.check_model(manifest.model)?;
+                let mut other = self.empty();
+                other
+                    .add_entries(manifest.speakers, &mut archive)
+                    .map_err(invalid)?;
+                other
+            }
+            Err(Error::InvalidGallery {
+                fault: GalleryFault::OtherKind(ArchiveKind::Gallery),
+                ..
+            }) => Self::from_bytes_custom(&bytes).map_err(disk::in_file(path))?,
+            Err(error) => return Err(invalid(error)),
+        };
+        self.merge(&other)
+    }
+
+    fn encode_export(&self, names: &BTreeSet<&str>) -> Result<Vec<u8>> {
+        let mut archive = Archive::default();
+        let manifest = Manifest {
+            version: VERSION,
+            kind: KIND,
+            model: self.fingerprint()?,
+            speakers: self.to_entries(names.iter().copied(), &mut archive)?,
+        };
+        Ok(archive.write(&manifest)?.0)
+    }
+}
+
+/// What replacing the file with an export of `names` would destroy, if anything.
+fn loss(place: &Path, names: &BTreeSet<&str>) -> Result<Option<Loss>> {
+    let Some(bytes) = disk::read_if_any(place)? else {
+        return Ok(None);
+    };
+    match Archive::read::<Manifest>(&bytes, KIND, VERSION) {
+        Ok((_, manifest, _)) => {
+            let mut held = manifest.speakers.into_iter().map(|entry| entry.name);
+            Ok(held
+                .find(|name| !names.contains(&**name))
+                .map(Loss::Speaker))
+        }
+        Err(error) => disk::other_content(KIND, error).map(Some),
+    }
+}
