@@ -2,7 +2,7 @@
 
 use std::{num::NonZeroUsize, ops::Range, path::PathBuf};
 
-use clap::{Args, Parser, Subcommand, value_parser};
+use clap::{ArgAction, Args, Parser, Subcommand, value_parser};
 
 use crate::inputs::{Judging, Reading, parse_range};
 
@@ -14,8 +14,9 @@ Examples:
   sonoid enroll team.sonoid voices/         voices/ has one sub-folder per speaker
   sonoid identify team.sonoid call.mp3
   sonoid timeline team.sonoid meeting.m4a
+  sonoid compare first.wav second.wav
 
-Exit status: 0 for success, 1 when verify does not accept, 2 for an error.")]
+Exit status: 0 for success, 1 when verify or compare does not accept, 2 for an error.")]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -33,8 +34,10 @@ pub(crate) enum Command {
     Enroll(Enroll),
     Identify(Identify),
     Verify(Verify),
+    Compare(Compare),
+    Embed(Embed),
     Timeline(Timeline),
-    /// List the enrolled speakers
+    /// List the enrolled speakers, and show the model
     List {
         /// The gallery file
         gallery: PathBuf,
@@ -56,6 +59,8 @@ pub(crate) enum Command {
         #[arg(required = true, value_name = "NAME")]
         names: Vec<String>,
     },
+    Export(Export),
+    Import(Import),
     Evaluate(Evaluate),
     Train(Train),
     Calibrate(Calibrate),
@@ -157,6 +162,92 @@ pub(crate) struct Verify {
     pub(crate) false_accept: f64,
     #[command(flatten)]
     pub(crate) reading: Reading,
+}
+
+/// Tell whether two recordings are of the same voice, or score a trial list
+///
+/// For two recordings, the exit status is 0 if the voice is the same and 1 if it is not.
+#[derive(Args)]
+#[command(override_usage = "\
+sonoid compare [OPTIONS] <A> <B>
+       sonoid compare [OPTIONS] --trials <LIST> [--root <DIR>]")]
+#[command(after_help = "\
+Examples:
+  sonoid compare monday.wav friday.mp3 && echo 'The same voice'
+  sonoid compare --trials veri_test.txt --root voxceleb1/wav/")]
+pub(crate) struct Compare {
+    /// Two audio files; one may be - for standard input
+    #[arg(value_names = ["A", "B"], num_args = 2, action = ArgAction::Set)]
+    #[arg(required_unless_present = "trials", conflicts_with_all = ["trials", "root"])]
+    pub(crate) files: Vec<PathBuf>,
+    /// A list with a pair on each line: `1 A B` as in VoxCeleb, `A B target` as in Kaldi, or `A B`
+    #[arg(long, value_name = "LIST")]
+    pub(crate) trials: Option<PathBuf>,
+    /// The folder that the list's paths start from [default: the current one]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) root: Option<PathBuf>,
+    /// Use this gallery's model and calibration [default: the embedded one]
+    #[arg(long, value_name = "G")]
+    pub(crate) gallery: Option<PathBuf>,
+    /// The share of pairs of different people that may be accepted
+    #[arg(long, value_name = "RATE", default_value_t = sonoid::IdentifyOptions::DEFAULT_FALSE_ACCEPT)]
+    pub(crate) false_accept: f64,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// Give each recording's speaker embedding: a unit vector, for cosines and clustering
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  sonoid embed clips/ --json
+  sonoid embed clips/ --out clips.npy")]
+pub(crate) struct Embed {
+    /// Audio files of one person each, folders of them, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Use this gallery's model [default: the embedded one]
+    #[arg(long, value_name = "G")]
+    pub(crate) gallery: Option<PathBuf>,
+    /// Write a NumPy matrix with a row for each file, of NaN where there is no speech
+    #[arg(long, value_name = "FILE.npy")]
+    pub(crate) out: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// Write speakers' voiceprints to a file, without their model
+#[derive(Args)]
+#[command(after_help = "\
+Example:
+  sonoid export team.sonoid Ada Bo --out two.voiceprints")]
+pub(crate) struct Export {
+    /// The gallery file
+    pub(crate) gallery: PathBuf,
+    /// Whose voiceprints to write
+    #[arg(required = true, value_name = "NAME")]
+    pub(crate) names: Vec<String>,
+    /// The file to write. It replaces only an export that holds nobody else
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: PathBuf,
+}
+
+/// Add the speakers of exports or of other galleries, which must have the same model
+///
+/// Nothing changes if a name is enrolled already with a different voiceprint.
+#[derive(Args)]
+#[command(after_help = "\
+Example:
+  sonoid import everybody.sonoid two.voiceprints sales.sonoid")]
+pub(crate) struct Import {
+    /// The gallery file. A new one gets the model of the first FILE that has one, or the embedded one
+    pub(crate) gallery: PathBuf,
+    /// Exports or galleries
+    #[arg(required = true, value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    /// The most speakers that the gallery may come to hold [default: 100000]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    pub(crate) max_speakers: Option<usize>,
 }
 
 /// Tell who speaks when in a long recording

@@ -1,12 +1,12 @@
 //! From arguments to the library's audio, corpora and options.
 
 use std::{
-    io,
+    io::{self, Read},
     ops::Range,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use sonoid::{
     Audio, Corpus, Gallery, IdentifyOptions, Recipe,
@@ -86,6 +86,19 @@ impl Reading {
             max_buffered_bytes: self.max_buffered_bytes,
         }))
     }
+}
+
+/// The gallery of `--gallery`, or else the embedded model.
+pub(crate) fn model(gallery: Option<&Path>) -> Result<Gallery> {
+    Ok(gallery.map_or_else(Gallery::pretrained, Gallery::load)?)
+}
+
+/// A text file of at most `max_bytes`, in UTF-8 or as its byte-order mark says.
+pub(crate) fn text(file: impl Read, max_bytes: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    let length = file.take(max_bytes + 1).read_to_end(&mut bytes)?;
+    ensure!(length as u64 <= max_bytes, "it is over {max_bytes} bytes");
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 pub(crate) fn is_standard_input(path: &Path) -> bool {

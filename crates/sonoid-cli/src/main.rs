@@ -5,17 +5,20 @@
 mod args;
 mod commands;
 mod inputs;
+mod npy;
+mod ordered;
 mod output;
 mod plot;
 mod progress;
 mod table;
 mod text;
+mod trials;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use sonoid::audio;
+use sonoid::{ArchiveKind, GalleryFault, audio};
 
 use crate::args::Cli;
 
@@ -48,6 +51,10 @@ fn explain(error: &anyhow::Error) -> String {
     let advice = match error.downcast_ref() {
         Some(sonoid::Error::NeedsTraining) => " with `sonoid train`",
         Some(sonoid::Error::EmptyGallery) => "; add some with `sonoid enroll`",
+        Some(sonoid::Error::InvalidGallery {
+            fault: GalleryFault::OtherKind(ArchiveKind::Export),
+            ..
+        }) => "; `sonoid import` puts it into one",
         Some(sonoid::Error::TooManySpeakers { .. }) => "; --max-speakers raises it",
         Some(sonoid::Error::Audio(audio::Error::Recording {
             cause: audio::Cause::OverLimit { .. },
@@ -55,5 +62,12 @@ fn explain(error: &anyhow::Error) -> String {
         })) => "; --help lists the flags that raise limits",
         _ => "",
     };
-    format!("{error:#}{advice}")
+    let mut message = error.to_string();
+    // The library's messages include their sources already.
+    for cause in error.chain().skip(1).map(ToString::to_string) {
+        if !message.contains(&cause) {
+            message = format!("{message}: {cause}");
+        }
+    }
+    message + advice
 }

@@ -70,3 +70,19 @@ impl<'a> FileName<'a> {
         }
     }
 }
+
+/// A result with the file that it is about.
+#[derive(Serialize)]
+pub(crate) struct OfFile<'a, T> {
+    #[serde(flatten)]
+    file: FileName<'a>,
+    #[serde(flatten)]
+    result: T,
+}
+
+impl<'a, T> OfFile<'a, T> {
+    pub(crate) fn new(path: &'a Path, result: T) -> Self {
+        let file = FileName::new(path);
+        Self { file, result }
+    }
+}

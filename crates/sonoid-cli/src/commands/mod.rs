@@ -1,11 +1,14 @@
 //! What each command asks of the library, and how it shows the answer.
 
+mod compare;
+mod embed;
 mod evaluate;
 mod identify;
 mod learn;
 mod recipe;
 mod speakers;
 mod timeline;
+mod transfer;
 mod verify;
 
 use std::path::Path;
@@ -23,6 +26,10 @@ pub(crate) fn run(command: Command, json: bool) -> Result<Status> {
     match command {
         Command::Identify(args) => return identify::run(&args, json),
         Command::Verify(args) => return verify::run(&args, json),
+        Command::Compare(args) => return compare::run(&args, json),
+        Command::Embed(args) => return embed::run(&args, json),
+        Command::Export(args) => transfer::export(&args, json),
+        Command::Import(args) => transfer::import(&args, json),
         Command::Enroll(args) => speakers::enroll(&args, json),
         Command::List { gallery } => speakers::list(&gallery, json),
         Command::Rename { gallery, old, new } => speakers::rename(&gallery, &old, &new, json),

@@ -1,18 +1,24 @@
 //! Recipes by name and in files.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{fs::File, path::Path};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use serde_json::json;
+use anyhow::{Context, Result, anyhow};
+use serde::Serialize;
 use sonoid::Recipe;
 
 use crate::{
-    output,
+    inputs, output,
     table::{Column::Left, Table},
     text::shown,
 };
 
 const MAX_BYTES: u64 = 64 << 20;
+
+#[derive(Serialize)]
+struct Preset {
+    recipe: &'static str,
+    needs_training: bool,
+}
 
 pub(super) fn run(name: Option<&Path>, json: bool) -> Result<()> {
     if let Some(name) = name {
@@ -23,7 +29,10 @@ pub(super) fn run(name: Option<&Path>, json: bool) -> Result<()> {
     for (name, recipe) in Recipe::presets() {
         let needs_training = recipe.needs_training() && recipe != Recipe::default();
         if json {
-            output::json(&json!({ "recipe": name, "needs_training": needs_training }))?;
+            output::json(&Preset {
+                recipe: name,
+                needs_training,
+            })?;
         }
         let command = if needs_training { "train" } else { "enroll" };
         rows.push([name.to_owned(), format!("sonoid {command}")]);
@@ -51,10 +60,7 @@ pub(super) fn find(name: &Path) -> Result<Recipe> {
 }
 
 fn read(file: File) -> Result<Recipe> {
-    let mut bytes = Vec::new();
-    let length = file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(length as u64 <= MAX_BYTES, "it is over {MAX_BYTES} bytes");
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = inputs::text(file, MAX_BYTES)?;
     serde_json::from_str(&text).map_err(|error| {
         if error.is_syntax() {
             return anyhow!("{error}; JSON has no comments, trailing commas or NaN");

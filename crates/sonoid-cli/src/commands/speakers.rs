@@ -4,8 +4,7 @@ use std::{collections::BTreeSet, path::Path};
 
 use anyhow::{Result, bail};
 use serde::Serialize;
-use serde_json::json;
-use sonoid::{Corpus, Error, Gallery, Recipe, Speaker};
+use sonoid::{Corpus, Error, Fingerprint, Gallery, Recipe, Speaker};
 
 use super::{check_destination, recipe};
 use crate::{
@@ -17,6 +16,24 @@ use crate::{
     },
     text::shown,
 };
+
+#[derive(Serialize)]
+struct Listed {
+    #[serde(flatten)]
+    speaker: Speaker,
+    model: Fingerprint,
+}
+
+#[derive(Serialize)]
+struct Renamed<'a> {
+    renamed: &'a str,
+    to: &'a str,
+}
+
+#[derive(Serialize)]
+struct Removed<'a> {
+    removed: &'a str,
+}
 
 pub(super) fn enroll(args: &Enroll, json: bool) -> Result<()> {
     check_destination(&args.gallery)?;
@@ -81,23 +98,35 @@ fn check_recipe(gallery: &Path, found: &Recipe, wanted: &Recipe) -> sonoid::Resu
 
 pub(super) fn list(path: &Path, json: bool) -> Result<()> {
     let gallery = Gallery::load(path)?;
-    if !json {
-        let recipe = recipe::name(&gallery.recognizer().recipe());
-        let set = if gallery.is_open_set() {
-            "open"
-        } else {
-            "closed"
-        };
-        let count = gallery.speakers().len();
-        output::line(format_args!("{count} enrolled, {recipe} recipe, {set}-set"))?;
+    let model = gallery.fingerprint()?;
+    if json {
+        let mut speakers = gallery.speakers();
+        return speakers.try_for_each(|speaker| output::json(&Listed { speaker, model }));
     }
-    print(&gallery.speakers().collect::<Vec<_>>(), json)
+    let recipe = recipe::name(&gallery.recognizer().recipe());
+    let set = if gallery.is_open_set() {
+        "open"
+    } else {
+        "closed"
+    };
+    let count = gallery.speakers().len();
+    output::line(format_args!(
+        "{count} enrolled, {recipe} recipe, {set}-set, model {model}"
+    ))?;
+    print(&gallery.speakers().collect::<Vec<_>>(), false)
 }
 
 pub(super) fn rename(path: &Path, old: &str, new: &str, json: bool) -> Result<()> {
     Gallery::update(path, |gallery| gallery.rename(old, new))?;
     let text = format!("renamed {} to {}", shown(old), shown(new));
-    output::either(json, &json!({ "renamed": old, "to": new }), text)
+    output::either(
+        json,
+        &Renamed {
+            renamed: old,
+            to: new,
+        },
+        text,
+    )
 }
 
 pub(super) fn remove(path: &Path, names: Vec<String>, json: bool) -> Result<()> {
@@ -107,26 +136,13 @@ pub(super) fn remove(path: &Path, names: Vec<String>, json: bool) -> Result<()> 
     })?;
     names.iter().try_for_each(|name| {
         let text = format!("removed {}", shown(name));
-        output::either(json, &json!({ "removed": name }), text)
+        output::either(json, &Removed { removed: name }, text)
     })
 }
 
-fn print(speakers: &[Speaker], json: bool) -> Result<()> {
-    #[derive(Serialize)]
-    struct Line<'a> {
-        speaker: &'a str,
-        speech_seconds: f32,
-        enough: bool,
-    }
-
+pub(super) fn print(speakers: &[Speaker], json: bool) -> Result<()> {
     if json {
-        return speakers.iter().try_for_each(|speaker| {
-            output::json(&Line {
-                speaker: speaker.name(),
-                speech_seconds: speaker.speech_seconds(),
-                enough: speaker.has_enough_speech(),
-            })
-        });
+        return speakers.iter().try_for_each(output::json);
     }
     let row = |speaker: &Speaker| {
         let enough = if speaker.has_enough_speech() {

@@ -2,48 +2,52 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use sonoid::Gallery;
+use sonoid::{Gallery, Verification};
 
 use crate::{
     Status,
     args::Verify,
-    output::{self, FileName},
+    output::{self, OfFile},
     text::{NO_SPEECH, shown},
 };
 
 #[derive(Serialize)]
-struct Line<'a> {
-    #[serde(flatten)]
-    file: FileName<'a>,
+struct Claim<'a> {
     speaker: &'a str,
-    accepted: bool,
-    score: Option<f32>,
-    threshold: f32,
-    speech_seconds: f32,
+    #[serde(flatten)]
+    result: &'a Verification,
 }
 
 pub(super) fn run(args: &Verify, json: bool) -> Result<Status> {
     let gallery = Gallery::load(&args.gallery)?;
     let audio = args.reading.speech(&args.file)?;
-    let result = gallery.verify_with(&args.name, &audio, args.false_accept)?;
-    let line = Line {
-        file: FileName::new(&args.file),
-        speaker: &args.name,
-        accepted: result.is_accepted(),
-        score: result.score(),
-        threshold: result.threshold(),
-        speech_seconds: result.speech_seconds(),
-    };
-    let (verdict, status) = if line.accepted {
-        ("accepted", Status::Success)
+    let result = &gallery.verify_with(&args.name, &audio, args.false_accept)?;
+    let verdict = if result.is_accepted() {
+        "accepted"
     } else {
-        ("rejected", Status::NotAccepted)
+        "rejected"
     };
-    let grounds = line.score.map_or(NO_SPEECH.into(), |score| {
-        let (threshold, seconds) = (line.threshold, line.speech_seconds);
+    let text = format!("{verdict} as {}: {}", shown(&args.name), grounds(result));
+    let speaker = &args.name;
+    output::either(
+        json,
+        &OfFile::new(&args.file, Claim { speaker, result }),
+        text,
+    )?;
+    Ok(status(result))
+}
+
+pub(super) fn grounds(result: &Verification) -> String {
+    result.score().map_or(NO_SPEECH.into(), |score| {
+        let (threshold, seconds) = (result.threshold(), result.speech_seconds());
         format!("score {score:.2}, threshold {threshold:.2}, {seconds:.1} s of speech")
-    });
-    let text = format!("{verdict} as {}: {grounds}", shown(&args.name));
-    output::either(json, &line, text)?;
-    Ok(status)
+    })
+}
+
+pub(super) fn status(result: &Verification) -> Status {
+    if result.is_accepted() {
+        Status::Success
+    } else {
+        Status::NotAccepted
+    }
 }

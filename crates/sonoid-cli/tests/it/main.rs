@@ -1,6 +1,7 @@
 //! Tests of the command, as a process.
 
 mod commands;
+mod compare;
 mod evaluate;
 #[cfg(unix)]
 mod names;
@@ -9,3 +10,4 @@ mod recipes;
 #[cfg(unix)]
 mod storage;
 mod support;
+mod transfer;

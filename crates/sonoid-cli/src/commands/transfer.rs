@@ -1,0 +1,49 @@
+//! `export` and `import`.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use sonoid::{Error, Gallery};
+
+use super::{check_destination, speakers};
+use crate::{
+    args::{Export, Import},
+    text::shown,
+};
+
+pub(super) fn export(args: &Export, json: bool) -> Result<()> {
+    check_destination(&args.out)?;
+    let gallery = Gallery::load(&args.gallery)?;
+    gallery.export(&args.names, &args.out)?;
+    let is_named = |name: &str| args.names.iter().any(|named| named == name);
+    let exported = gallery.speakers().filter(|it| is_named(it.name()));
+    speakers::print(&Vec::from_iter(exported), json)
+}
+
+pub(super) fn import(args: &Import, json: bool) -> Result<()> {
+    check_destination(&args.gallery)?;
+    // A file that does not load is reported when it is imported.
+    let create = || match args.files.iter().find_map(|file| Gallery::load(file).ok()) {
+        Some(gallery) => Ok(gallery.empty()),
+        None => Gallery::pretrained(),
+    };
+    let imported = Gallery::update_or_create(&args.gallery, create, |gallery| {
+        if let Some(limit) = args.max_speakers {
+            gallery.set_speaker_limit(limit);
+        }
+        let mut imported = BTreeMap::new();
+        for file in &args.files {
+            let speakers = gallery.import(file).map_err(|error| {
+                let advice = match error {
+                    Error::OtherModel { .. } => "",
+                    Error::AlreadyEnrolled(_) => " with another voiceprint; rename or remove one",
+                    other => return other,
+                };
+                Error::Custom(format!("{}: {error}{advice}", shown(file)).into())
+            })?;
+            imported.extend(speakers.into_iter().map(|it| (it.name().to_owned(), it)));
+        }
+        Ok(imported)
+    })?;
+    speakers::print(&Vec::from_iter(imported.into_values()), json)
+}
