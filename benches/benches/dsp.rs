@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use sonoid_dsp::{
     BandwidthDetector, Compression, DcBlocker, Dct, MelPlan, MelSettings, Mfcc, MfccSettings,
-    Resampler, SpeechDetector, append_deltas, augment, loud_frames, resample, select_frames,
+    Resampler, append_deltas, augment, estimate_snr_db, loud_frames, resample, select_frames,
 };
 
 const RATE: u32 = 16_000;
@@ -16,7 +16,7 @@ fn rng() -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(0)
 }
 
-/// Syllables of a gliding sawtooth over faint noise, which take the speech detector's longest path.
+/// Syllables of a gliding sawtooth over faint noise.
 fn syllables(seconds: u32, rate: u32) -> Vec<f32> {
     let mut samples = augment::white_noise((seconds * rate) as usize, &mut rng()).unwrap();
     for (n, sample) in samples.iter_mut().enumerate() {
@@ -65,8 +65,7 @@ fn stages(c: &mut Criterion) {
     let mut samples = syllables(3, RATE);
     let plan = MelPlan::new(MelSettings::default()).unwrap();
     let energies = plan.energies(&samples).unwrap();
-    let (speech, bandwidth) = (SpeechDetector::new(&plan), BandwidthDetector::new(&plan));
-    assert!(speech.detect(energies.view()).unwrap().seconds() > 1.0);
+    let bandwidth = BandwidthDetector::new(&plan);
     let (full, subband) = (
         Dct::new(0..80, 0..24).unwrap(),
         Dct::new(10..33, 0..14).unwrap(),
@@ -84,7 +83,9 @@ fn stages(c: &mut Criterion) {
                 .for_each(|piece| drop(black_box(stream.push(piece))))
         });
     });
-    group.bench_function("speech", |b| b.iter(|| speech.detect(energies.view())));
+    group.bench_function("SNR", |b| {
+        b.iter(|| estimate_snr_db(&plan, energies.view()))
+    });
     group.bench_function("bandwidth", |b| {
         b.iter(|| bandwidth.detect(energies.view()))
     });

@@ -11,7 +11,7 @@
 //! let segmenter = Segmenter::new(16_000, 3.0)?;
 //! for piece in segmenter.read(&Audio::open("conversation.ogg")?)? {
 //!     let piece = piece?;
-//!     assert!(piece.speech_seconds() > 0.0 && piece.samples().len() <= 4 * 16_000);
+//!     assert!((1.0..=4.0).contains(&piece.speech_seconds()));
 //! }
 //! # Ok::<(), sonoid_core::Error>(())
 //! ```
@@ -59,4 +59,6 @@ pub use record::{Element, Record};
 #[doc(no_inline)]
 pub use sonoid_audio::Audio;
 pub use transform::Transform;
-pub use voiced::{MIN_SPEECH_SECONDS, Piece, PieceStream, Pieces, SampleReader, Segmenter};
+pub use voiced::{
+    MIN_SPEECH_SECONDS, Piece, PieceStream, Pieces, SampleReader, Segmenter, VoiceActivity,
+};

@@ -1,4 +1,4 @@
-//! The front end of a speech system: mel energies and MFCCs, speech and bandwidth detection,
+//! The front end of a speech system: mel energies and MFCCs, bandwidth and SNR estimates,
 //! resampling, and noise for training.
 //!
 //! ```
@@ -21,10 +21,11 @@
 //! |---|---|---|
 //! | samples | samples | [`DcBlocker`], [`Resampler`], [`augment`] |
 //! | samples | mel energies | [`MelPlan`], or [`MelStream`] for pieces |
-//! | mel energies | stretches of a few seconds | [`Splitter`] |
-//! | a stretch | speech frames, SNR, bandwidth | [`SpeechDetector`], [`BandwidthDetector`] |
+//! | a stretch of speech | its SNR and bandwidth | [`estimate_snr_db`], [`BandwidthDetector`] |
 //! | mel energies | cepstra of any band | [`subtract_noise`], then [`Cepstra`] or its steps: [`Compression`], [`Dct`], [`log_energy`] |
 //! | cepstra | features | [`append_deltas`], [`loud_frames`], [`select_frames`], [`subtract_mean`] |
+//!
+//! The crate `sonoid-vad` finds the speech in mel energies.
 //!
 //! Plans are checked once, never change, and can be shared between threads. Streams give the same
 //! output however their input is cut, and can be cloned to look at an unfinished end.
@@ -54,29 +55,29 @@
 #![forbid(unsafe_code)]
 
 pub mod augment;
+mod bandwidth;
 mod cepstra;
 mod compression;
 mod dc;
 mod dct;
 mod denoise;
-mod detect;
 mod error;
 mod features;
 mod matrix;
 mod mel;
 mod mfcc;
 mod resample;
-mod splitter;
+mod snr;
 
+pub use bandwidth::{Bandwidth, BandwidthDetector};
 pub use cepstra::{Cepstra, CepstraSettings, Columns};
 pub use compression::{Compression, log_energy};
 pub use dc::DcBlocker;
 pub use dct::Dct;
 pub use denoise::subtract_noise;
-pub use detect::{Bandwidth, BandwidthDetector, Speech, SpeechDetector};
 pub use error::{Error, MAX_SAMPLE, SAMPLE_RATES};
 pub use features::{append_deltas, deltas, loud_frames, select_frames, subtract_mean};
 pub use mel::{MelPlan, MelSettings, MelStream, Window};
 pub use mfcc::{Mfcc, MfccSettings};
 pub use resample::{Resampler, resample};
-pub use splitter::Splitter;
+pub use snr::estimate_snr_db;

@@ -42,8 +42,8 @@ pub(crate) struct BandTrainer<'a> {
     pub(crate) recipe: &'a RobustRecipe,
     pub(crate) augmenter: &'a MelAugmenter<'a>,
     pub(crate) snrs_db: &'a [f32],
-    /// The mel energies of each speaker's pieces.
-    pub(crate) speakers: Vec<Vec<&'a Array2<f32>>>,
+    /// The mel energies and speech flags of each speaker's pieces.
+    pub(crate) speakers: Vec<Vec<&'a (Array2<f32>, Vec<bool>)>>,
     pub(crate) seed: u64,
 }
 
@@ -103,7 +103,7 @@ impl BandTrainer<'_> {
             .speakers
             .iter()
             .flatten()
-            .map(|piece| piece.nrows())
+            .map(|(piece, _)| piece.nrows())
             .sum();
         let all_frames = clean_frames * (1 + self.snrs_db.len());
         let step = all_frames.div_ceil(FRAMES_PER_COMPONENT * components);
@@ -168,11 +168,11 @@ impl BandTrainer<'_> {
         for speaker in speakers {
             let rng =
                 &mut Xoshiro256PlusPlus::seed_from_u64(self.seed.rotate_left(16) ^ speaker as u64);
-            for piece in &self.speakers[speaker] {
-                sink(&mut SharedEnergies::new(piece.view()))?;
+            for (piece, is_speech) in &self.speakers[speaker] {
+                sink(&mut SharedEnergies::new(piece.view(), is_speech))?;
                 for &snr_db in self.snrs_db {
                     let copy = self.augmenter.copy(piece.view(), snr_db, rng)?;
-                    sink(&mut SharedEnergies::new(copy.view()))?;
+                    sink(&mut SharedEnergies::new(copy.view(), is_speech))?;
                 }
             }
         }

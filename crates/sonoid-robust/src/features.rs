@@ -13,6 +13,11 @@ use crate::recipe::BandRecipe;
 const QUIET_SHARE: f32 = 0.2;
 const DELTA_REACH: usize = 2;
 const LOUDNESS: Compression = Compression::Log { floor: 1e-5 };
+/// Audio that spans this range serves every band: below it lies a high voice's pitch, and above it
+/// under a tenth of the default filters.
+const WHOLE_HZ: Range<f32> = 220.0..6_000.0;
+/// Bands within a telephone's range are the last resort, and serve a narrower line too.
+const LINE_HZ: Range<f32> = 300.0..3_400.0;
 
 /// A band's checked front end.
 #[derive(Debug, Clone)]
@@ -58,7 +63,10 @@ impl FeaturePlan {
     }
 
     pub(crate) fn fits(&self, bandwidth: Bandwidth) -> bool {
-        bandwidth.low_hz <= self.needed_hz.0 && self.needed_hz.1 <= bandwidth.high_hz
+        let (low_hz, high_hz) = self.needed_hz;
+        let has_bottom = bandwidth.low_hz <= low_hz.max(WHOLE_HZ.start) || low_hz >= LINE_HZ.start;
+        let has_top = bandwidth.high_hz >= high_hz.min(WHOLE_HZ.end) || high_hz <= LINE_HZ.end;
+        has_bottom && has_top
     }
 
     /// The columns that assign a frame to components.
@@ -82,6 +90,7 @@ impl FeaturePlan {
 /// What the bands of one piece share, each part made when a band first needs it.
 pub(crate) struct SharedEnergies<'a> {
     energies: ArrayView2<'a, f32>,
+    is_speech: &'a [bool],
     denoised: Vec<(f32, Array2<f32>)>,
     levels: Vec<((f32, Range<usize>), Level)>,
 }
@@ -93,9 +102,10 @@ struct Level {
 }
 
 impl<'a> SharedEnergies<'a> {
-    pub(crate) fn new(energies: ArrayView2<'a, f32>) -> Self {
+    pub(crate) fn new(energies: ArrayView2<'a, f32>, is_speech: &'a [bool]) -> Self {
         Self {
             energies,
+            is_speech,
             denoised: Vec::new(),
             levels: Vec::new(),
         }
@@ -117,6 +127,10 @@ impl<'a> SharedEnergies<'a> {
             let gain = judged.mean().unwrap_or(0.0).max(1e-12).recip();
             LOUDNESS.apply(judged.view_mut(), gain)?;
             let is_loud = loud_frames(judged.sum_axis(Axis(1)).view(), QUIET_SHARE)?;
+            let flags = is_loud.iter().zip(self.is_speech);
+            let is_loud = flags
+                .map(|(is_loud, is_speech)| is_loud & is_speech)
+                .collect();
             Ok(Level { gain, is_loud })
         })?;
         Ok((energies.view(), level))

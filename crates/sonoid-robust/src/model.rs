@@ -38,7 +38,7 @@ impl Model {
     pub(crate) fn statistics(&self, piece: &Piece) -> Result<Vec<(usize, BaumWelch)>> {
         let (found, filters) = (piece.energies().ncols(), self.recipe.mel.filters);
         check_range("a piece's filters", found, filters..=filters)?;
-        let shared = &mut SharedEnergies::new(piece.energies());
+        let shared = &mut SharedEnergies::new(piece.energies(), piece.is_speech());
         let extractors = self.bands.iter().map(|band| &band.extractor).enumerate();
         extractors
             .filter(|(_, extractor)| extractor.features.fits(piece.bandwidth()))

@@ -76,7 +76,7 @@ pub fn features(recipe: &RobustRecipe, audio: &Audio) -> Result<Vec<Array2<f32>>
     let mut bands: Vec<_> = empty.collect();
     for piece in segmenter.read(audio)? {
         let piece = piece?;
-        let shared = &mut SharedEnergies::new(piece.energies());
+        let shared = &mut SharedEnergies::new(piece.energies(), piece.is_speech());
         for (plan, frames) in plans.iter().zip(&mut bands) {
             if plan.fits(piece.bandwidth()) {
                 let appended = frames.append(Axis(0), plan.frames(shared)?.view());

@@ -48,10 +48,10 @@ pub(crate) fn train(
     let speakers = read(&segmenter, corpus, progress)?;
 
     // A corpus of telephone speech gives a model of the bands that it has.
-    let voices = |plan: &FeaturePlan| -> Vec<Vec<&Array2<f32>>> {
+    let voices = |plan: &FeaturePlan| -> Vec<Vec<&(Array2<f32>, Vec<bool>)>> {
         let voices = speakers.iter().map(|pieces| {
             let fitting = pieces.iter().filter(|(_, bandwidth)| plan.fits(*bandwidth));
-            fitting.map(|(energies, _)| energies).collect()
+            fitting.map(|(frames, _)| frames).collect()
         });
         voices.collect()
     };
@@ -143,8 +143,8 @@ fn record_noises(
     Ok(MelNoises::new(energies.view())?)
 }
 
-/// The mel energies and the bandwidth of each of a speaker's pieces.
-type Voice = Vec<(Array2<f32>, Bandwidth)>;
+/// The mel energies, speech flags and bandwidth of each of a speaker's pieces.
+type Voice = Vec<((Array2<f32>, Vec<bool>), Bandwidth)>;
 
 /// A bounded number of each speaker's pieces, from recordings spread over all that they have.
 fn read(segmenter: &Segmenter, corpus: &Corpus, progress: Progress<'_>) -> Result<Vec<Voice>> {
@@ -155,7 +155,12 @@ fn read(segmenter: &Segmenter, corpus: &Corpus, progress: Progress<'_>) -> Resul
     parallel::try_map(&speakers, |(_, recordings)| {
         let pieces = spread(recordings, budget, |audio| segmenter.read(audio))?;
         stage.advance()?;
-        let keep = |piece: &Piece| (piece.energies().to_owned(), piece.bandwidth());
+        let keep = |piece: &Piece| {
+            (
+                (piece.energies().to_owned(), piece.is_speech().to_vec()),
+                piece.bandwidth(),
+            )
+        };
         Ok(pieces.iter().map(keep).collect())
     })
 }

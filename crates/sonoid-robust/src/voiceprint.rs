@@ -150,7 +150,7 @@ impl Model {
         let rng = &mut parallel::content_rng(self.recipe.seed, content);
         for &snr_db in &self.recipe.enrollment_snrs_db {
             let copy = augmenter.copy(clean, snr_db, rng)?;
-            let shared = &mut SharedEnergies::new(copy.view());
+            let shared = &mut SharedEnergies::new(copy.view(), piece.is_speech());
             for (band, total) in &mut totals {
                 let statistics = self.bands[*band].extractor.statistics(shared)?;
                 total.counts += &statistics.counts;

@@ -29,7 +29,7 @@
 //! |---|---|---|
 //! | gallery | names, decisions, files | [`Gallery`] |
 //! | recognisers | voiced [`Piece`]s, voiceprints and scores | [`robust`] (the default), [`papers`], or your own [`Recognizer`] |
-//! | stages | arrays | [`audio`], [`dsp`], [`gmm`], [`adapt`] and [`scoring`], each a crate of its own |
+//! | stages | arrays | [`audio`], [`dsp`], [`vad`], [`gmm`], [`adapt`] and [`scoring`], each a crate of its own |
 //!
 //! # Conventions
 //!
@@ -91,5 +91,5 @@ pub use sonoid_papers::{ScoreRule, Tally};
 pub use timeline::{Timeline, Turn};
 pub use {
     sonoid_adapt as adapt, sonoid_audio as audio, sonoid_dsp as dsp, sonoid_gmm as gmm,
-    sonoid_papers as papers, sonoid_robust as robust, sonoid_scoring as scoring,
+    sonoid_papers as papers, sonoid_robust as robust, sonoid_scoring as scoring, sonoid_vad as vad,
 };

@@ -10,9 +10,10 @@ use sonoid::{
     Audio, Result,
     dsp::{
         BandwidthDetector, Compression, DcBlocker, MelPlan, MelSettings, Mfcc, MfccSettings,
-        Resampler, SpeechDetector, append_deltas, resample, subtract_mean, subtract_noise,
+        Resampler, append_deltas, estimate_snr_db, resample, subtract_mean, subtract_noise,
     },
     papers::{Cepstral, CepstralSettings, FrontEnd, features},
+    vad,
 };
 use sonoid_fuzz::{JsonEdit, Real, SAMPLE_RATE, Whole, edit_json};
 
@@ -106,9 +107,11 @@ fn mel(settings: MelSettings, pieces: [&[f32]; 2], subtraction: f32) -> Result<(
         .flat_map(|piece| stream.push(piece).unwrap());
     assert!(streamed.eq(energies.iter().copied()));
 
-    let speech = SpeechDetector::new(&plan).detect(energies.view())?;
-    assert_eq!(speech.flags().len(), energies.nrows());
-    assert_finite(&[speech.seconds(), speech.snr_db()]);
+    let own = vad::plan().energies(samples)?;
+    let probabilities = vad::probabilities(own.view())?;
+    assert_eq!(probabilities.len(), own.nrows());
+    assert_finite(&probabilities);
+    assert_finite(&[estimate_snr_db(&plan, energies.view())?]);
     let band = BandwidthDetector::new(&plan).detect(energies.view())?;
     assert_finite(&[band.low_hz, band.high_hz]);
     assert!(band.low_hz <= band.high_hz, "{band:?}");

@@ -2,16 +2,23 @@
 //! cutting.
 //!
 //! ```text
-//! Segmenter::read      a recording  -> SampleReader -> Cutter -> Piece
-//! Segmenter::stream    live samples -> Conditioner  -> Cutter -> Piece
+//! Segmenter::read      a recording  -> SampleReader -> Framer -> Cutter -> Piece
+//! Segmenter::stream    live samples -> Conditioner  -> Framer -> Cutter -> Piece
+//! Segmenter::detect    samples                      -> Framer -> VoiceActivity -> Cutter -> Piece
 //! ```
+//!
+//! Speech is found on the stream and cut afterwards, so what comes before it moves no cut.
 
+mod activity;
 mod cutter;
+mod framer;
+mod frames;
 mod piece;
 mod samples;
 mod segmenter;
 mod stream;
 
+pub use activity::VoiceActivity;
 pub use piece::{Piece, Pieces};
 pub use samples::SampleReader;
 pub use segmenter::{MIN_SPEECH_SECONDS, Segmenter};

@@ -2,33 +2,76 @@
 
 use std::{fmt, sync::Arc};
 
-use ndarray::{Array2, ArrayView2};
-use sonoid_dsp::Bandwidth;
+use ndarray::{Array2, ArrayView2, Axis};
+use sonoid_dsp::{Bandwidth, BandwidthDetector, MelPlan, estimate_snr_db, select_frames};
 
+use super::frames::Frames;
 use crate::Result;
+
+/// The level of a piece's speech is that of its frame at this quantile, which is a strong vowel.
+const LEVEL_QUANTILE: f32 = 0.9;
+/// A frame this far (80 dB) below the speech is digital silence, which no model has seen.
+const SILENCE: f32 = 1e-8;
+/// The first and last frames of speech overlap the sound beside it, by up to a frame's length and
+/// the VAD's error.
+const EDGE_SECONDS: f32 = 0.08;
 
 /// The pieces of some recordings, read as they are asked for.
 pub type Pieces<'a> = &'a mut dyn Iterator<Item = Result<Piece>>;
 
-/// A few seconds of one recording that hold speech, without silence or long pauses.
+/// A few seconds of one recording's speech, with the edges of its pauses.
+///
+/// Only the frames that are [speech](Self::is_speech) should reach a voiceprint or a score. The
+/// others show the background.
 #[derive(Clone)]
 pub struct Piece {
-    pub(super) recording: Option<Arc<str>>,
-    pub(super) samples: Vec<f32>,
-    pub(super) energies: Array2<f32>,
-    pub(super) is_speech: Vec<bool>,
-    pub(super) speech_seconds: f32,
-    pub(super) snr_db: f32,
-    pub(super) bandwidth: Bandwidth,
+    recording: Option<Arc<str>>,
+    samples: Vec<f32>,
+    energies: Array2<f32>,
+    is_speech: Vec<bool>,
+    speech_seconds: f32,
+    snr_db: f32,
+    bandwidth: Bandwidth,
 }
 
 impl Piece {
+    /// `None` if the frames hold no speech.
+    pub(super) fn new(
+        frames: &Frames,
+        mel: &MelPlan,
+        bandwidth: &BandwidthDetector,
+    ) -> Result<Option<Self>> {
+        let frames = without_outliers(frames, mel);
+        let spoken = count(&frames.is_speech);
+        let gain = frames.energies().mean().unwrap_or(0.0).recip();
+        if spoken == 0 || !gain.is_normal() {
+            return Ok(None);
+        }
+        let energies = &frames.energies() * gain;
+        let inner = select_frames(energies.view(), &inner_speech(&frames.is_speech, mel))?;
+        Ok(Some(Self {
+            recording: None,
+            samples: frames.samples,
+            is_speech: frames.is_speech,
+            speech_seconds: spoken as f32 * mel.hop_seconds(),
+            snr_db: estimate_snr_db(mel, energies.view())?,
+            bandwidth: bandwidth.detect(inner.view())?,
+            energies,
+        }))
+    }
+
+    pub(super) fn of_recording(mut self, name: &Arc<str>) -> Self {
+        self.recording = Some(Arc::clone(name));
+        self
+    }
+
     /// What messages call the recording that it is from.
     pub fn recording(&self) -> &str {
         self.recording.as_deref().unwrap_or("the stream")
     }
 
-    /// Mono samples at the segmenter's rate, free of DC, at the recording's own level.
+    /// Mono samples at the segmenter's rate, free of DC, at the recording's own level. There is
+    /// one hop of them for each frame.
     pub fn samples(&self) -> &[f32] {
         &self.samples
     }
@@ -58,6 +101,46 @@ impl Piece {
     pub fn bandwidth(&self) -> Bandwidth {
         self.bandwidth
     }
+}
+
+/// Drops digital silence, and any part of a pause that is louder than the speech: the end of a
+/// jingle would otherwise set the piece's level, SNR and bandwidth.
+fn without_outliers(frames: &Frames, mel: &MelPlan) -> Frames {
+    let totals = frames.energies().sum_axis(Axis(1));
+    let flagged = || totals.iter().copied().zip(&frames.is_speech);
+    let mut spoken: Vec<f32> = flagged()
+        .filter_map(|(total, &flag)| flag.then_some(total))
+        .collect();
+    spoken.sort_unstable_by(f32::total_cmp);
+    let rank = (LEVEL_QUANTILE * spoken.len() as f32) as usize;
+    let level = spoken.get(rank).copied().unwrap_or(0.0);
+
+    let mut kept = Frames::new(mel);
+    for (frame, (total, &is_speech)) in flagged().enumerate() {
+        if total > SILENCE * level && (is_speech || total <= level) {
+            kept.extend(frames, frame..frame + 1);
+        }
+    }
+    kept
+}
+
+/// The speech without the edges that meet a pause, unless that leaves under half of it.
+fn inner_speech(is_speech: &[bool], mel: &MelPlan) -> Vec<bool> {
+    let reach = (EDGE_SECONDS / mel.hop_seconds()).round() as usize;
+    let is_inner = |frame: usize| {
+        let near = frame.saturating_sub(reach)..is_speech.len().min(frame + reach + 1);
+        !is_speech[near].contains(&false)
+    };
+    let inner: Vec<_> = (0..is_speech.len()).map(is_inner).collect();
+    if 2 * count(&inner) >= count(is_speech) {
+        inner
+    } else {
+        is_speech.to_vec()
+    }
+}
+
+fn count(flags: &[bool]) -> usize {
+    flags.iter().filter(|&&flag| flag).count()
 }
 
 // Speech is personal data, so it stays out of logs.

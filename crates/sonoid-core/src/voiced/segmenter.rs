@@ -5,48 +5,79 @@ use std::{collections::VecDeque, iter, ops::RangeInclusive, sync::Arc};
 use sonoid_dsp::{MelPlan, MelSettings};
 
 use super::{
-    Piece, PieceStream, SampleReader,
+    Piece, PieceStream, SampleReader, VoiceActivity,
     cutter::Cutter,
+    framer::Framer,
     samples::{BLOCK, Conditioner},
+    stream::Pipeline,
 };
 use crate::{Audio, Error, Result, check_count, check_range};
 
-/// A recording with less speech than this counts as having none.
-pub const MIN_SPEECH_SECONDS: f32 = 0.25;
+/// A recording with less speech than this counts as having none. A word of 0.3 s has enough.
+pub const MIN_SPEECH_SECONDS: f32 = 0.2;
 
-/// A clip this long that has no speech is taken for a pause that was cut from a longer recording.
-const PAUSE_SECONDS: RangeInclusive<f64> = 0.5..=2.0;
+/// What is kept on each side of speech for a recogniser that reads the flags. It shows the
+/// background, and gives deltas their context.
+const MARGIN_SECONDS: f32 = 0.15;
+/// The same for one that takes all samples. In noise the VAD misses weak sounds at the edges of
+/// words, and the papers' recipes score every frame of a clip.
+const WIDE_MARGIN_SECONDS: f32 = 0.4;
+
+/// A clip this long that has no speech is taken for a pause or a faint word among others.
+const PAUSE_SECONDS: RangeInclusive<f64> = 0.1..=2.0;
 
 /// Cuts any audio into the voiced [`Piece`]s that one recogniser takes.
 ///
-/// An ending of up to a third of a piece is too short to judge alone, and joins the piece before.
+/// The speech is found by [`sonoid_vad`], whatever the recogniser's rate and front end. A piece holds
+/// a set amount of it, and only the edges of its pauses. An ending of up to a third of that amount
+/// joins the piece before; a recording with less speech than a piece gives one piece.
 #[derive(Clone, Debug)]
 pub struct Segmenter {
     /// It has heard nothing; each recording gets a clone.
-    cutter: Cutter,
+    pipeline: Pipeline,
 }
 
 impl Segmenter {
-    /// For a recogniser that works from [samples](Piece::samples).
+    /// For a recogniser that works from [samples](Piece::samples). Its pieces keep 0.4 s on each
+    /// side of speech.
     ///
     /// # Errors
     ///
     /// If the rate is not from 8 to 96 kHz, or a piece is not from 1 to 60 s.
     pub fn new(sample_rate: u32, piece_seconds: f32) -> Result<Self> {
         check(sample_rate, piece_seconds)?;
-        let cutter = Cutter::of_samples(sample_rate, piece_seconds)?;
-        Ok(Self { cutter })
+        // The VAD's own front end, scaled to the rate. At 16 kHz, one FFT then serves both.
+        let vad = *sonoid_vad::plan().settings();
+        let scaled = |samples: usize| samples * sample_rate as usize / vad.sample_rate as usize;
+        let mel = MelSettings {
+            sample_rate,
+            frame_length: scaled(vad.frame_length),
+            hop: scaled(vad.hop),
+            fft_size: scaled(vad.frame_length).next_power_of_two(),
+            high_hz: vad.high_hz.min(sample_rate as f32 / 2.0),
+            ..vad
+        };
+        Self::plan(mel, piece_seconds, WIDE_MARGIN_SECONDS)
     }
 
-    /// For a recogniser that works from [mel energies](Piece::energies) with these settings.
+    /// For a recogniser that works from [mel energies](Piece::energies) with these settings, and
+    /// reads their [flags](Piece::is_speech). Its pieces keep 0.15 s on each side of speech.
     ///
     /// # Errors
     ///
     /// As [`new`](Self::new), or if a setting is out of range.
     pub fn with_mel(mel: MelSettings, piece_seconds: f32) -> Result<Self> {
         check(mel.sample_rate, piece_seconds)?;
-        let cutter = Cutter::of_frames(mel, piece_seconds)?;
-        Ok(Self { cutter })
+        Self::plan(mel, piece_seconds, MARGIN_SECONDS)
+    }
+
+    fn plan(mel: MelSettings, piece_seconds: f32, margin_seconds: f32) -> Result<Self> {
+        let mel = MelPlan::new(mel)?;
+        let pipeline = Pipeline {
+            framer: Framer::new(&mel)?,
+            cutter: Cutter::new(mel, piece_seconds, margin_seconds),
+        };
+        Ok(Self { pipeline })
     }
 
     /// The rate of the pieces' samples, in hertz.
@@ -56,7 +87,7 @@ impl Segmenter {
 
     /// The plan that gives the pieces' energies.
     pub fn mel(&self) -> &MelPlan {
-        self.cutter.mel()
+        self.pipeline.cutter.mel()
     }
 
     /// The pieces of a recording, which is decoded only as far as they are taken.
@@ -69,7 +100,7 @@ impl Segmenter {
     }
 
     /// The pieces of one speaker's recordings, followed by [`Error::TooLittleSpeech`] if one of
-    /// them has no speech. A clip of 0.5 to 2 s is passed over as a pause, if others have speech.
+    /// them has no speech. A clip of 0.1 to 2 s is passed over as a pause, if others have speech.
     ///
     /// # Errors
     ///
@@ -110,7 +141,7 @@ impl Segmenter {
     pub fn stream(&self, sample_rate: u32) -> Result<PieceStream> {
         Ok(PieceStream {
             conditioner: Conditioner::new(sample_rate, self.sample_rate())?,
-            cutter: self.cutter.clone(),
+            pipeline: self.pipeline.clone(),
         })
     }
 
@@ -120,16 +151,20 @@ impl Segmenter {
     ///
     /// If a sample is not a number in range.
     pub fn cut(&self, samples: &[f32]) -> Result<Vec<Piece>> {
-        self.cutter.clone().finish(samples)
+        self.pipeline.clone().finish(samples)
     }
 
-    /// Where such samples hold speech: a flag for every `sample_rate / 100` of them.
+    /// Finds the speech in such samples, so that parts of them can be cut.
     ///
     /// # Errors
     ///
     /// If a sample is not a number in range.
-    pub fn voice_activity(&self, samples: &[f32]) -> Result<Vec<bool>> {
-        self.cutter.voice_activity(samples)
+    pub fn detect(&self, samples: &[f32]) -> Result<VoiceActivity> {
+        let Pipeline { mut framer, cutter } = self.pipeline.clone();
+        let mut frames = framer.push(samples)?;
+        let last = framer.finish()?;
+        frames.extend(&last, 0..last.len());
+        Ok(VoiceActivity { frames, cutter })
     }
 }
 
@@ -160,7 +195,7 @@ struct PieceReader {
     name: Arc<str>,
     samples: SampleReader,
     /// `None` once the recording has ended or failed.
-    cutter: Option<Cutter>,
+    pipeline: Option<Pipeline>,
     ready: VecDeque<Piece>,
     speech_seconds: f32,
 }
@@ -170,7 +205,7 @@ impl PieceReader {
         Ok(Self {
             name: audio.name().into(),
             samples: SampleReader::new(audio, segmenter.sample_rate())?,
-            cutter: Some(segmenter.cutter.clone()),
+            pipeline: Some(segmenter.pipeline.clone()),
             ready: VecDeque::new(),
             speech_seconds: 0.0,
         })
@@ -178,22 +213,19 @@ impl PieceReader {
 
     fn next_piece(&mut self) -> Result<Option<Piece>> {
         while self.ready.is_empty()
-            && let Some(mut cutter) = self.cutter.take()
+            && let Some(mut pipeline) = self.pipeline.take()
         {
             let block = self.samples.read(BLOCK)?;
             if block.len() < BLOCK {
-                self.ready.extend(cutter.finish(&block)?);
+                self.ready.extend(pipeline.finish(&block)?);
             } else {
-                self.ready.extend(cutter.push(&block)?);
-                self.cutter = Some(cutter);
+                self.ready.extend(pipeline.push(&block)?);
+                self.pipeline = Some(pipeline);
             }
         }
         Ok(self.ready.pop_front().map(|piece| {
-            self.speech_seconds += piece.speech_seconds;
-            Piece {
-                recording: Some(Arc::clone(&self.name)),
-                ..piece
-            }
+            self.speech_seconds += piece.speech_seconds();
+            piece.of_recording(&self.name)
         }))
     }
 }

@@ -3,6 +3,7 @@
 use super::{
     Piece,
     cutter::Cutter,
+    framer::Framer,
     samples::{BLOCK, Conditioner},
 };
 use crate::Result;
@@ -12,7 +13,7 @@ use crate::Result;
 #[derive(Clone, Debug)]
 pub struct PieceStream {
     pub(super) conditioner: Conditioner,
-    pub(super) cutter: Cutter,
+    pub(super) pipeline: Pipeline,
 }
 
 impl PieceStream {
@@ -26,7 +27,7 @@ impl PieceStream {
         for block in samples.chunks(BLOCK) {
             conditioned.clear();
             self.conditioner.push(block, &mut conditioned)?;
-            pieces.extend(self.cutter.push(&conditioned)?);
+            pieces.extend(self.pipeline.push(&conditioned)?);
         }
         Ok(pieces)
     }
@@ -39,6 +40,30 @@ impl PieceStream {
     pub fn finish(self) -> Result<Vec<Piece>> {
         let mut rest = Vec::new();
         self.conditioner.finish(&mut rest);
-        self.cutter.finish(&rest)
+        self.pipeline.finish(&rest)
+    }
+}
+
+/// From the conditioned samples of one recording to its pieces.
+#[derive(Clone, Debug)]
+pub(super) struct Pipeline {
+    pub(super) framer: Framer,
+    pub(super) cutter: Cutter,
+}
+
+impl Pipeline {
+    /// The pieces that the samples complete.
+    pub(super) fn push(&mut self, samples: &[f32]) -> Result<Vec<Piece>> {
+        let frames = self.framer.push(samples)?;
+        self.cutter.push(&frames, 0..frames.len())
+    }
+
+    /// Takes the recording's last samples, and returns all pieces that are left.
+    pub(super) fn finish(mut self, samples: &[f32]) -> Result<Vec<Piece>> {
+        let mut pieces = self.push(samples)?;
+        let frames = self.framer.finish()?;
+        pieces.extend(self.cutter.push(&frames, 0..frames.len())?);
+        pieces.extend(self.cutter.finish()?);
+        Ok(pieces)
     }
 }

@@ -5,13 +5,16 @@ mod filters;
 mod settings;
 mod stream;
 
+use std::borrow::Cow;
+use std::f32::consts::PI;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 
-use crate::error::{Result, check_samples};
-use crate::matrix::from_rows;
+use crate::error::{Result, check_energies, check_samples, check_size};
+use crate::matrix::{from_rows, row_major};
 use engine::Engine;
 pub(crate) use filters::mel;
 pub(crate) use settings::MAX_FILTERS;
@@ -20,6 +23,9 @@ pub use stream::MelStream;
 
 /// Frames that pass through all stages together, while they are in the cache.
 const JOB_FRAMES: usize = 128;
+
+/// Above what any samples in range give, and low enough for sums not to overflow.
+const MAX_ENERGY: f32 = 1e32;
 
 /// Turns samples into the power in each mel filter, frame by frame. Clones share their tables.
 ///
@@ -67,7 +73,19 @@ impl MelPlan {
     /// For each filter, the factor that undoes pre-emphasis. A frame's energies times these sum to
     /// its power, up to a constant.
     pub fn de_emphasis(&self) -> Vec<f32> {
-        crate::detect::de_emphasis(self).collect()
+        let settings = self.settings();
+        let undo = |&hz| emphasis(settings.pre_emphasis, settings.sample_rate, hz).recip();
+        self.centers_hz().iter().map(undo).collect()
+    }
+
+    pub(crate) fn centers_hz(&self) -> &[f32] {
+        &self.edges_hz()[1..=self.filters()]
+    }
+
+    /// The filters that peak within a range. There may be none.
+    pub(crate) fn filters_within(&self, hz: Range<f32>) -> Range<usize> {
+        let below = |hz| self.centers_hz().partition_point(|&center| center < hz);
+        below(hz.start)..below(hz.end)
     }
 
     /// The time from one frame to the next.
@@ -97,6 +115,19 @@ impl MelPlan {
     /// A stream that takes samples in pieces and gives the frames that the whole would give.
     pub fn stream(&self) -> MelStream {
         MelStream::new(self.clone())
+    }
+
+    /// The values of `energies` row by row, once it is clear that this plan could have made them.
+    /// They are copied only if their layout is another.
+    ///
+    /// # Errors
+    ///
+    /// If the columns are not the plan's filters, or an energy is not from 0 to 1e32.
+    pub fn checked_energies<'a>(&self, energies: ArrayView2<'a, f32>) -> Result<Cow<'a, [f32]>> {
+        check_size("filters", energies.ncols(), self.filters())?;
+        let values = row_major(energies);
+        check_energies(&values, MAX_ENERGY)?;
+        Ok(values)
     }
 
     fn energies_after(&self, previous: f32, samples: &[f32]) -> Result<Array2<f32>> {
@@ -158,6 +189,12 @@ impl fmt::Debug for MelPlan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("MelPlan").field(self.settings()).finish()
     }
+}
+
+/// The power gain of pre-emphasis, kept off zero so that it can be undone.
+pub(crate) fn emphasis(coefficient: f32, sample_rate: u32, hz: f32) -> f32 {
+    let half_angle = PI * hz / sample_rate as f32;
+    ((1.0 - coefficient).powi(2) + 4.0 * coefficient * half_angle.sin().powi(2)).max(1e-6)
 }
 
 #[derive(Default)]

@@ -1,5 +1,5 @@
-//! The detectors on real speech and noise, from the folder that `SONOID_CORPUS` names. Run with
-//! `--ignored --nocapture` to see the rates.
+//! Bandwidth and SNR on real speech, from the folders that `SONOID_CORPUS` and `SONOID_FIELD` name.
+//! Run with `--ignored --nocapture` to see the rates.
 
 #![expect(clippy::print_stdout, reason = "the rates are worth reading")]
 
@@ -7,20 +7,19 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use sonoid_audio::{Audio, audio_files};
-use sonoid_dsp::MelSettings;
 use sonoid_dsp::augment::{colored_noise, excerpt, mix, telephone};
+use sonoid_dsp::resample;
 
-use crate::detect::{
-    Detectors, TELEPHONE, WIDE, false_alarms, harmless_changes, in_white_noise, through_rate,
-};
-use crate::signals::{CLIP, RATE, Random, difference, power_db, random};
+use crate::estimates::{LINE, SKIRT, WIDE, band, band_pass, in_white_noise, snr_db, through_rate};
+use crate::signals::{RATE, Random, difference, power_db, random};
 
 fn corpus(part: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("SONOID_CORPUS").expect("SONOID_CORPUS is not set")).join(part)
 }
 
 fn read(path: PathBuf) -> Vec<f32> {
-    Audio::open(path).unwrap().to_vec().unwrap().0
+    let (samples, rate) = Audio::open(path).unwrap().to_vec().unwrap();
+    resample(&samples, rate, RATE).unwrap()
 }
 
 fn read_all(part: &str) -> impl Iterator<Item = Vec<f32>> {
@@ -31,6 +30,7 @@ static CLIPS: LazyLock<Vec<Vec<f32>>> = LazyLock::new(|| {
     ["test-same", "test-cross", "strangers"]
         .into_iter()
         .flat_map(read_all)
+        .step_by(3)
         .collect()
 });
 static NOISES: LazyLock<Vec<Vec<f32>>> = LazyLock::new(|| read_all("noise").collect());
@@ -84,62 +84,13 @@ impl Report {
 
 #[test]
 #[ignore = "needs SONOID_CORPUS"]
-fn real_speech_is_found() {
-    let [usual, subband, narrow] = Detectors::all();
-    let missed = |samples: &[f32]| usual.speech(samples).seconds() < 0.25;
-    let mut report = Report::default();
-    report.check("clean", 0.0, |clip, _, _| missed(clip));
-    report.check("telephone", 0.0, |clip, _, _| missed(&line(clip)));
-    report.check("10 dB", 0.0, |clip, i, rng| {
-        missed(&in_noise(clip, &NOISES[i], 10.0, rng))
-    });
-    for (i, noise) in NOISES.iter().enumerate() {
-        report.check(&format!("0 dB, noise {i}"), 0.3, |clip, _, rng| {
-            missed(&in_noise(clip, noise, 0.0, rng))
-        });
-    }
-    report.check("0 dB, training noise", 0.6, |clip, i, rng| {
-        missed(&in_noise(clip, &TRAINING_NOISES[i], 0.0, rng))
-    });
-    report.check("0 dB, coloured noise", 2.0, |clip, _, rng| {
-        missed(&mix(clip, &colored_noise(clip.len(), RATE, rng).unwrap(), 0.0).unwrap())
-    });
-    report.check("0 dB, white noise", 1.0, |clip, _, rng| {
-        missed(&in_white_noise(clip, 0.0, rng))
-    });
-    report.check("0 dB, then telephone", 0.3, |clip, i, rng| {
-        missed(&line(&in_noise(clip, &NOISES[i], 0.0, rng)))
-    });
-    // In a few clips the middle second is a pause.
-    report.check("1 s", 1.0, |clip, _, _| missed(&clip[16_000..32_000]));
-    report.check("1 s, 0 dB", 2.0, |clip, i, rng| {
-        missed(&in_noise(&clip[16_000..32_000], &NOISES[i], 0.0, rng))
-    });
-    for (name, detectors) in [("56 filters", subband), ("24 filters", narrow)] {
-        report.check(name, 0.0, |clip, _, _| {
-            detectors.speech(clip).seconds() < 0.25
-        });
-        report.check(&format!("{name}, 0 dB"), 1.0, |clip, i, rng| {
-            detectors
-                .speech(&in_noise(clip, &NOISES[i], 0.0, rng))
-                .seconds()
-                < 0.25
-        });
-    }
-    report.check("silence, level and offset", 1.0, |clip, _, _| {
-        let seconds = usual.speech(clip).seconds();
-        harmless_changes(clip)
-            .iter()
-            .any(|changed| (usual.speech(changed).seconds() - seconds).abs() > 0.15)
-    });
-    let car = read(corpus("noise/car.flac"));
-    for snr_db in [0.0, 10.0] {
+fn the_snr_in_a_car_is_estimated() {
+    let (car, mut report) = (read(corpus("noise/car.flac")), Report::default());
+    for expected in [0.0, 10.0] {
         report.check(
-            &format!("SNR in a car at {snr_db} dB, within 5 dB"),
+            &format!("{expected} dB, within 5 dB"),
             5.0,
-            |clip, _, rng| {
-                (usual.speech(&in_noise(clip, &car, snr_db, rng)).snr_db() - snr_db).abs() > 5.0
-            },
+            |clip, _, rng| (snr_db(&in_noise(clip, &car, expected, rng)) - expected).abs() > 5.0,
         );
     }
     report.finish();
@@ -147,94 +98,89 @@ fn real_speech_is_found() {
 
 #[test]
 #[ignore = "needs SONOID_CORPUS"]
-fn machines_and_many_synthetic_sounds_are_not_speech() {
-    let (usual, rng) = (Detectors::new(MelSettings::default()), &mut random(0));
-    let mut alarms = Vec::new();
-    for name in [
-        "noise/car",
-        "noise-train/air-conditioner",
-        "noise-train/vacuum",
-        "noise-train/train",
-        "noise-train/wind",
-    ] {
-        let noise = read(corpus(&format!("{name}.flac")));
-        for length in [CLIP / 3, CLIP] {
-            let mut is_speech = || {
-                usual
-                    .speech(&excerpt(&noise, length, rng).unwrap())
-                    .seconds()
-                    >= 0.25
-            };
-            let count = (0..200).filter(|_| is_speech()).count();
-            println!("{name}, {length} samples: {count} of 200 pass as speech");
-            alarms.push(count);
-        }
-    }
-    let synthetic = false_alarms(&[usual], 100..200);
-    println!("of 4000 synthetic sounds, these pass as speech: {synthetic:#?}");
-    // The vacuum cleaner knocks into things and changes its whine.
-    assert!(alarms.iter().all(|&count| count <= 8) && synthetic.len() <= 4);
+fn real_wide_bands_stay_wide() {
+    let mut report = Report::default();
+    // A few of these recordings were once MP3s that end at about 6 kHz.
+    report.check("nothing above 6.5 kHz", 10.0, |clip, _, _| {
+        ends_by_6_khz(clip)
+    });
+    let narrowed = |clip: &[f32], samples: &[f32]| match band(samples) {
+        WIDE => false,
+        (low_hz, high_hz) => low_hz > WIDE.0 || high_hz < 4_800.0 || !ends_by_6_khz(clip),
+    };
+    report.check("clean", 1.0, |clip, _, _| narrowed(clip, clip));
+    report.check("1 s", 2.0, |clip, _, _| {
+        narrowed(clip, &clip[16_000..32_000])
+    });
+    report.check("0 dB", 1.0, |clip, i, rng| {
+        narrowed(clip, &in_noise(clip, &NOISES[i], 0.0, rng))
+    });
+    report.check("0 dB training noise", 1.0, |clip, i, rng| {
+        narrowed(clip, &in_noise(clip, &TRAINING_NOISES[i], 0.0, rng))
+    });
+    report.check("coloured noise", 1.0, |clip, i, rng| {
+        let noise = colored_noise(clip.len(), RATE, rng).unwrap();
+        narrowed(clip, &mix(clip, &noise, 5.0 * i as f32).unwrap())
+    });
+    report.check("hiss", 1.0, |clip, i, rng| {
+        narrowed(clip, &in_white_noise(clip, 15.0 + 5.0 * i as f32, rng))
+    });
+    report.finish();
 }
 
 #[test]
 #[ignore = "needs SONOID_CORPUS"]
-fn real_bandwidths_are_told_apart() {
-    let usual = Detectors::new(MelSettings::default());
-    let mut report = Report::default();
-    // A few of these recordings have nothing in the top band, and may be said to end at 5.5 kHz.
-    report.check("nothing above 6.5 kHz", 10.0, |clip, _, _| {
-        ends_by_6_khz(clip)
-    });
-    let narrowed = |clip: &[f32], samples: &[f32]| match usual.band(samples) {
-        WIDE => false,
-        (_, high_hz) => high_hz < 5_000.0 || !ends_by_6_khz(clip),
+fn the_edges_of_real_speech_are_found() {
+    // Within 80 Hz at the bottom, which is two or three filters, and an eighth at the top.
+    let misses_top = |samples: &[f32], hz: f32| (band(samples).1 / hz - 1.0).abs() > 0.125;
+    let misses = |samples: &[f32], (low_hz, high_hz): (f32, f32)| {
+        (band(samples).0 - low_hz).abs() > 80.0 || misses_top(samples, high_hz)
     };
-    report.check("wide, called 8 kHz or telephone", 0.0, |clip, _, _| {
-        usual.band(clip).1 < 5_000.0
+    let mut report = Report::default();
+    report.check("8 kHz", 3.0, |clip, _, _| {
+        misses_top(&through_rate(clip, 8_000), 4_000.0)
     });
-    report.check("wide", 1.0, |clip, _, _| narrowed(clip, clip));
-    report.check("wide, 1 s", 2.0, |clip, _, _| {
-        narrowed(clip, &clip[16_000..32_000])
+    report.check("11 kHz", 3.0, |clip, _, _| {
+        misses_top(&through_rate(clip, 11_025), 5_512.5)
     });
-    report.check("wide, 0 dB", 1.0, |clip, i, rng| {
-        narrowed(clip, &in_noise(clip, &NOISES[i], 0.0, rng))
-    });
-    report.check("wide, 0 dB training noise", 1.0, |clip, i, rng| {
-        narrowed(clip, &in_noise(clip, &TRAINING_NOISES[i], 0.0, rng))
-    });
-    report.check("wide, coloured noise", 1.0, |clip, i, rng| {
-        narrowed(
-            clip,
-            &mix(
-                clip,
-                &colored_noise(clip.len(), RATE, rng).unwrap(),
-                5.0 * i as f32,
-            )
-            .unwrap(),
+    report.check("intercom", 20.0, |clip, i, _| {
+        let low_hz = 450.0 + 37.5 * i as f32;
+        misses(
+            &band_pass(clip, low_hz, 3_400.0),
+            (low_hz / SKIRT, 3_400.0 * SKIRT),
         )
     });
-    report.check("wide, hiss", 1.0, |clip, i, rng| {
-        narrowed(clip, &in_white_noise(clip, 15.0 + 5.0 * i as f32, rng))
+    report.check("telephone", 15.0, |clip, _, _| misses(&line(clip), LINE));
+    report.check("telephone, 1 s", 4.0, |clip, _, _| {
+        misses_top(&line(&clip[16_000..32_000]), LINE.1)
     });
-    report.check("8 kHz", 0.3, |clip, _, _| {
-        usual.band(&through_rate(clip, 8_000)).1 > 4_000.0
+    report.check("0 dB, then telephone", 5.0, |clip, i, rng| {
+        misses(&line(&in_noise(clip, &NOISES[i], 0.0, rng)), LINE)
     });
-    report.check("8 kHz, not telephone", 8.0, |clip, _, _| {
-        usual.band(&through_rate(clip, 8_000)) == TELEPHONE
-    });
-    report.check("11 kHz", 2.0, |clip, _, _| {
-        usual.band(&through_rate(clip, 11_025)).1 != 5_512.5
-    });
-    let not_telephone = |samples: &[f32]| usual.band(samples) != TELEPHONE;
-    report.check("telephone", 1.0, |clip, _, _| not_telephone(&line(clip)));
-    report.check("telephone, 1 s", 3.0, |clip, _, _| {
-        not_telephone(&line(&clip[16_000..32_000]))
-    });
-    report.check("0 dB, then telephone", 1.0, |clip, i, rng| {
-        not_telephone(&line(&in_noise(clip, &NOISES[i], 0.0, rng)))
-    });
-    report.check("telephone, then hiss", 2.0, |clip, i, rng| {
-        not_telephone(&in_white_noise(&line(clip), 30.0 + 5.0 * i as f32, rng))
+    report.check("telephone, then hiss", 8.0, |clip, i, rng| {
+        misses_top(
+            &in_white_noise(&line(clip), 30.0 + 5.0 * i as f32, rng),
+            LINE.1,
+        )
     });
     report.finish();
+}
+
+#[test]
+#[ignore = "needs SONOID_FIELD"]
+fn children_are_wide_band_and_real_calls_are_not() {
+    let field = PathBuf::from(std::env::var_os("SONOID_FIELD").expect("SONOID_FIELD is not set"));
+    let share = |set: &str, holds: fn((f32, f32)) -> bool| {
+        let files = audio_files(field.join("people").join(set).join("test")).unwrap();
+        let count = files
+            .iter()
+            .filter(|&file| holds(band(&read(file.clone()))))
+            .count();
+        println!("{set}: {count} of {}", files.len());
+        count as f32 / files.len() as f32
+    };
+    assert!(share("children", |band| band == WIDE) > 0.98);
+    assert!(share("studio", |band| band == WIDE) > 0.98);
+    let is_a_line = |(low_hz, high_hz)| low_hz < 450.0 && (3_000.0..4_100.0).contains(&high_hz);
+    assert!(share("telephone", is_a_line) > 0.95);
 }

@@ -1,14 +1,12 @@
 //! The steps after the filters.
 
 use ndarray::{Array1, Array2, Axis, ShapeBuilder, Slice, array};
-use rand::RngExt;
 use sonoid_dsp::{
-    Compression, Dct, Splitter, append_deltas, deltas, log_energy, loud_frames, select_frames,
-    subtract_mean,
+    Compression, Dct, append_deltas, deltas, log_energy, loud_frames, select_frames, subtract_mean,
 };
 use sonoid_simd::InstructionSet;
 
-use crate::signals::{assert_near, pieces, random};
+use crate::signals::assert_near;
 
 #[test]
 fn compression_matches_the_standard_library_in_any_layout() {
@@ -163,34 +161,4 @@ fn empty_matrices_pass_through() {
             .unwrap()
             .is_empty()
     );
-}
-
-#[test]
-fn stretches_do_not_depend_on_how_rows_arrive() {
-    for seed in 0..200 {
-        let rng = &mut random(seed);
-        let frames = rng.random_range(1..12);
-        let (join, total) = (rng.random_range(0..=frames), rng.random_range(1..60usize));
-        let rows: Vec<[f32; 2]> = (0..total).map(|t| [t as f32, -1.0]).collect();
-        let mut splitter = Splitter::new(frames, join).unwrap();
-        assert!(splitter.tail().is_none());
-        let mut found = Vec::new();
-        for piece in pieces(&rows, 25, rng) {
-            found.extend(splitter.push(ndarray::aview2(piece)).unwrap());
-        }
-        found.push(splitter.tail().unwrap().to_owned());
-
-        let mut expected: Vec<Vec<[f32; 2]>> = rows.chunks(frames).map(<[_]>::to_vec).collect();
-        if let [.., before, last] = &mut expected[..]
-            && last.len() <= join
-        {
-            before.append(last);
-            expected.pop();
-        }
-        assert_eq!(
-            found,
-            expected.into_iter().map(Array2::from).collect::<Vec<_>>()
-        );
-        assert!(splitter.push(Array2::zeros((1, 3)).view()).is_err());
-    }
 }

@@ -2,7 +2,7 @@
 
 mod augment;
 mod corpus;
-mod detect;
+mod estimates;
 mod features;
 mod mel;
 mod resample;

@@ -38,13 +38,6 @@ pub(crate) fn tone(hz: f64, rate: u32, length: usize) -> Vec<f32> {
         .collect()
 }
 
-/// A clip that is a function of the time in seconds.
-pub(crate) fn clip(mut at: impl FnMut(f64) -> f64) -> Vec<f32> {
-    (0..CLIP)
-        .map(|n| at(n as f64 / f64::from(RATE)) as f32)
-        .collect()
-}
-
 /// A clip of Gaussian noise whose amplitude is a function of Hz.
 pub(crate) fn shaped_noise(rng: &mut Random, gain: impl Fn(f32) -> f32) -> Vec<f32> {
     let inverse = RealFftPlanner::<f32>::new().plan_fft_inverse(CLIP);

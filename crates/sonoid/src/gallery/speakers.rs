@@ -52,7 +52,7 @@ impl<R: Recognizer> Gallery<R> {
 
     /// Enrols every speaker of a corpus, on all cores: all of them, or none.
     ///
-    /// A clip of 0.5 to 2 s without speech is passed over as a pause, if its speaker has others.
+    /// A clip of 0.1 to 2 s without speech is passed over as a pause, if its speaker has others.
     ///
     /// # Errors
     ///

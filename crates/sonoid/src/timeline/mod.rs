@@ -150,12 +150,14 @@ struct Labeller<'a, R: Recognizer> {
 impl<R: Recognizer> Labeller<'_, R> {
     /// Adds a block's turns up to frame `limit` at most, and returns the frames that it settled.
     fn label(&mut self, block: &[f32], limit: usize) -> Result<usize> {
+        let activity = self.segmenter.detect(block)?;
         let identify = |frames: &Range<usize>| {
-            let samples = &block[frames.start * self.hop..frames.end * self.hop];
-            let pieces = self.segmenter.cut(samples)?;
+            let pieces = activity.pieces(frames.start * self.hop..frames.end * self.hop)?;
             self.identifier.identify(pieces.into_iter().map(Ok))
         };
-        let pauses = Pauses::new(&self.segmenter.voice_activity(block)?);
+        let is_speech = |frame| activity.is_speech(frame * self.hop);
+        let flags: Vec<_> = (0..block.len() / self.hop).map(is_speech).collect();
+        let pauses = Pauses::new(&flags);
         let mut runs = changes::runs(&pauses, identify)?;
 
         // A run that goes on is left whole for the next block, unless that would stall the work.

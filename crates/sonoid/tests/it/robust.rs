@@ -164,7 +164,7 @@ fn what_is_no_voice_is_never_named_or_enrolled() {
             .unwrap_err()
             .to_string();
         assert!(
-            message.contains("found 0.00 s") && message.contains("0.25 s is needed"),
+            message.contains("found 0.00 s") && message.contains("0.20 s is needed"),
             "{message}"
         );
     }

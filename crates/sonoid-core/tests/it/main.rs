@@ -1,0 +1,3 @@
+//! What recognisers are built on.
+
+mod voiced;
