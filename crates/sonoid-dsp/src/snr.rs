@@ -11,7 +11,7 @@ const LOWEST_HZ: f32 = 110.0;
 /// Even fluent speech leaves one frame in so many to the background.
 const PAUSE_EVERY: usize = 10;
 /// The frames that are considered for each of those.
-const SHORTLIST: usize = 3;
+const SHORTLIST: usize = 4;
 
 /// The mean power of a stretch of speech above its background, over the background's, from −20 to
 /// 60 dB. `energies` are those of `plan`, frames by filters, without digital silence.

@@ -13,9 +13,9 @@ use crate::recipe::BandRecipe;
 const QUIET_SHARE: f32 = 0.2;
 const DELTA_REACH: usize = 2;
 const LOUDNESS: Compression = Compression::Log { floor: 1e-5 };
-/// Audio that spans this range serves every band: below it lies a high voice's pitch, and above it
-/// under a tenth of the default filters.
-const WHOLE_HZ: Range<f32> = 220.0..6_000.0;
+/// Audio that spans this range serves every band: a telephone leaves nothing that low, and above it
+/// lies under a tenth of the default filters.
+const WHOLE_HZ: Range<f32> = 175.0..6_000.0;
 /// Bands within a telephone's range are the last resort, and serve a narrower line too.
 const LINE_HZ: Range<f32> = 300.0..3_400.0;
 
