@@ -23,10 +23,50 @@
 //!
 //! Digital silence has no activations, so it acts exactly as the start or the end of a stream does.
 //! The network has 84,000 weights, and takes 2.9 million multiply-adds for a second of audio.
+//! That is about 70 µs on one thread of a busy AMD EPYC (Zen 5), in a build with `opt-level = 2`.
 //!
 //! `train.py` in the crate's source makes the weights, from the recordings in `CREDITS.md`. Its
 //! speech is model-labelled, by Silero VAD, while clean. It is then put in rooms, clipped,
 //! band-limited and mixed with music, noise and babble down to −4 dB.
+//!
+//! # Accuracy
+//!
+//! A frame counts as speech above 0.5, and a clip is lost if it has under 0.2 s of speech. None of
+//! these recordings was trained on. The music and noises did guide the training mix and the choice
+//! of weights, so their figures flatter.
+//!
+//! | No voice of its own | Taken for speech |
+//! |---|--:|
+//! | jazz, strings and celesta | 1.5% |
+//! | the same through a simulated telephone | 0.0% |
+//! | a car, an office | 0.0% |
+//! | an airport lobby with announcements | 8.5% |
+//! | a bus with passengers | 24.5% |
+//! | a restaurant, where single voices stand out | 39.4% |
+//!
+//! | 490 audiobook clips of 3 s | Frames missed that are speech when clean | Clips lost |
+//! |---|--:|--:|
+//! | those noises at 0 dB | 14.4% | 0.8% |
+//! | that music at 0 dB | 7.5% | 0.2% |
+//! | a simulated telephone | 1.4% | 0.0% |
+//! | a fifth of the samples clipped | 0.7% | 0.0% |
+//! | a synthetic room of 0.8 s, with the echo 3 dB above the voice | 19.2% | 1.0% |
+//!
+//! | Other speech | Clips lost |
+//! |---|--:|
+//! | children, actors, Common Voice, AN4 | 0.0% |
+//! | real telephone calls, of which a few hold little speech | 2.3% |
+//! | 673 words and scraps of 0.3 to 0.8 s, cut from those with nothing around them | 0.7% |
+//!
+//! In excerpts of AMI meetings and a call, it misses 20.4% of the labelled turns, which include
+//! their pauses, and takes 10.1% of the remaining time for speech. Distant speech is the weak
+//! point, since a voice that arrives only as echo is taught as babble. Singing and whispering were
+//! not measured.
+//!
+//! ```sh
+//! SONOID_CORPUS=… SONOID_FIELD=… cargo test -p sonoid-vad --test it -- --ignored --nocapture
+//! cargo bench -p sonoid-benches --bench vad
+//! ```
 
 #![forbid(unsafe_code)]
 

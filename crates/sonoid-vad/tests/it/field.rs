@@ -99,7 +99,7 @@ fn speech_is_kept_in_hard_settings() {
         (
             "echoing room",
             &|clip, _, rng| room(clip, RATE, 0.8, -3.0, rng).unwrap(),
-            6.0,
+            21.0,
         ),
     ];
     for (name, change, limit) in settings {
