@@ -19,7 +19,8 @@
 //! |---|---|
 //! | move a background model towards one speaker | [`Map`] |
 //! | turn frames into one long vector, a *supervector*, that a dot product can score | [`Ubm`], [`BaumWelch`] |
-//! | take noise and microphone out of such vectors | [`PrincipalAxes`], then [`Nap`] |
+//! | take noise and microphone out of such vectors | [`PrincipalAxes`] or [`IncrementalAxes`], then [`Nap`] |
+//! | shorten them to embeddings | [`Projection`] |
 //! | store and multiply them in 16, 8 or 4 bits a value | [`Quantized`], [`Packed`] |
 //! | fit an LDA or a whitening | `ScatterMatrices`, with the feature `linalg` |
 //!
@@ -34,15 +35,17 @@ mod error;
 mod map;
 mod nap;
 mod product;
+mod projection;
 mod quantize;
 #[cfg(feature = "linalg")]
 mod scatter;
 mod ubm;
 
-pub use axes::PrincipalAxes;
+pub use axes::{IncrementalAxes, PrincipalAxes};
 pub use error::Error;
 pub use map::Map;
 pub use nap::Nap;
+pub use projection::Projection;
 pub use quantize::{Packed, Quantized};
 #[cfg(feature = "linalg")]
 pub use scatter::ScatterMatrices;

@@ -4,14 +4,11 @@ use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2};
 
 use crate::{Error, PrincipalAxes, error::check, product::product};
 
-/// The weakest axis is scaled by this, and stronger ones by less in proportion.
-const WEAKEST_KEPT: f32 = 0.3;
-
 /// Nuisance attribute projection (NAP): damps the subspace in which one speaker's supervectors vary
 /// with noise, microphone and words.
 ///
-/// The projection is soft: a vector's part along an axis of variance λ is
-/// scaled by 0.3 λₘᵢₙ/λ, where λₘᵢₙ belongs to the weakest axis. That approximates dividing by
+/// The projection is soft: a vector's part along an axis of variance λ is scaled by k λₘᵢₙ/λ, where
+/// the weakest axis has the variance λₘᵢₙ and keeps the share k. That approximates dividing by
 /// the within-speaker covariance, so in a dot product only one side needs it.
 ///
 /// ```
@@ -20,7 +17,7 @@ const WEAKEST_KEPT: f32 = 0.3;
 ///
 /// // Recordings differ from their own speakers' means along the first dimension only.
 /// let residuals = array![[2.0, 0.0], [-2.0, 0.0]];
-/// let nap = Nap::new(PrincipalAxes::fit(residuals.view(), 1)?)?;
+/// let nap = Nap::new(PrincipalAxes::fit(residuals.view(), 1)?, 0.3)?;
 /// let mut vectors = array![[10.0, 10.0]];
 /// nap.remove(vectors.view_mut())?;
 /// assert!((vectors[[0, 0]] - 3.0).abs() < 1e-4 && vectors[[0, 1]] == 10.0);
@@ -33,12 +30,23 @@ pub struct Nap {
 }
 
 impl Nap {
-    /// From the principal axes of supervectors less their speakers' means.
+    /// From the principal axes of supervectors less their speakers' means, and the share k.
     ///
     /// # Errors
     ///
-    /// If there is not one variance for each axis, or one is negative or not finite.
-    pub fn new(PrincipalAxes { axes, variances }: PrincipalAxes) -> Result<Self, Error> {
+    /// If there is not one variance for each axis, one is negative or not finite, or the share is
+    /// not from 0 to 1.
+    pub fn new(
+        PrincipalAxes { axes, variances }: PrincipalAxes,
+        weakest_kept: f32,
+    ) -> Result<Self, Error> {
+        let is_valid = (0.0..=1.0).contains(&weakest_kept);
+        check(
+            is_valid,
+            "the kept share",
+            weakest_kept.into(),
+            "from 0 to 1",
+        )?;
         Error::check_shape((variances.len(), axes.ncols()), axes.dim())?;
         let mut weakest = f32::MAX;
         for &variance in &variances {
@@ -56,7 +64,7 @@ impl Nap {
             };
         }
         let removed_shares =
-            variances.mapv(|variance| (1.0 - WEAKEST_KEPT * weakest / variance).max(0.0));
+            variances.mapv(|variance| (1.0 - weakest_kept * weakest / variance).max(0.0));
         Ok(Self {
             axes,
             removed_shares,

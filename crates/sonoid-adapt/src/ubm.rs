@@ -44,6 +44,19 @@ pub struct BaumWelch {
 }
 
 impl BaumWelch {
+    /// Adds `factor` times other statistics: 1 to pool them, and −1 to take them out again.
+    ///
+    /// # Errors
+    ///
+    /// If they have another shape.
+    pub fn add_scaled(&mut self, factor: f32, other: &Self) -> Result<(), Error> {
+        Error::check_shape(other.sums.dim(), self.sums.dim())?;
+        Error::check_shape((other.counts.len(), 1), (self.counts.len(), 1))?;
+        self.counts.scaled_add(factor, &other.counts);
+        self.sums.scaled_add(factor, &other.sums);
+        Ok(())
+    }
+
     /// The supervector f/√(n + `count_floor`), in which every value has about the same variance.
     /// The floor damps components that the frames hardly touch.
     pub fn into_supervector(mut self, count_floor: f32) -> Array1<f32> {

@@ -332,14 +332,24 @@ pub(crate) struct Train {
     /// A preset's name or a recipe file
     #[arg(long, value_name = "R", default_value = "robust")]
     pub(crate) recipe: PathBuf,
-    /// Noise recordings for the robust recipe to train and enrol with
-    #[arg(long, value_name = "DIR")]
-    pub(crate) noise: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) settings: Settings,
     /// Replace the file if it exists, with all its speakers
     #[arg(long)]
     pub(crate) force: bool,
     #[command(flatten)]
     pub(crate) reading: Reading,
+}
+
+/// What the simulated settings of `train` and `calibrate` are made of.
+#[derive(Args)]
+pub(crate) struct Settings {
+    /// Recordings of noise and music to mix into copies of the speech
+    #[arg(long, value_name = "DIR")]
+    pub(crate) noise: Vec<PathBuf>,
+    /// Impulse responses of rooms to play copies of the speech in
+    #[arg(long, value_name = "DIR")]
+    pub(crate) rooms: Vec<PathBuf>,
 }
 
 /// Fit a gallery's scores and thresholds to your own recordings
@@ -352,8 +362,12 @@ Example:
 pub(crate) struct Calibrate {
     /// The gallery file
     pub(crate) gallery: PathBuf,
-    /// Clips that were not used to enrol, one sub-folder per speaker; other names are strangers
-    pub(crate) dir: PathBuf,
+    /// Clips that were not used to enrol, one sub-folder per speaker; other names are strangers.
+    /// Give several to hold the rate of strangers in each, and to check the fit on each in turn
+    #[arg(required = true, value_name = "DIR")]
+    pub(crate) dirs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) settings: Settings,
     #[command(flatten)]
     pub(crate) reading: Reading,
 }

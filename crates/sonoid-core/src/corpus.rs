@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
+
 use crate::{Audio, Result};
 
 /// Recordings grouped by speaker, to train, enrol, calibrate or evaluate with.
@@ -67,24 +69,16 @@ impl<S: Into<String>> FromIterator<(S, Audio)> for Corpus {
     }
 }
 
-/// At most `most` parts of one speaker's recordings, spread over as many of them as can be.
-/// `read` gives a recording's parts in order, and is followed no further than it must be.
-///
-/// # Errors
-///
-/// The first that `read` gives.
-pub fn spread<T, I: Iterator<Item = Result<T>>>(
-    recordings: &[Audio],
-    most: usize,
-    read: impl Fn(&Audio) -> Result<I>,
-) -> Result<Vec<T>> {
-    let step = recordings.len().div_ceil(most.max(1)).max(1);
-    let each = (most / recordings.len().max(1)).max(1);
-    let mut parts = Vec::new();
-    for audio in recordings.iter().step_by(step).take(most) {
-        for part in read(audio)?.take(each) {
-            parts.push(part?);
-        }
-    }
-    Ok(parts)
+/// What a background model was trained on.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TrainingReport {
+    /// The speakers who had speech.
+    pub speakers: usize,
+    /// The recordings that had speech. All of it was used.
+    pub recordings: usize,
+    /// The speech in them, not counting pauses.
+    pub speech_seconds: f64,
+    /// The recipe's bands that were left out, because too few speakers' audio reached them.
+    pub bands_left_out: usize,
 }

@@ -20,7 +20,7 @@
 //! |---|---|
 //! | write a recogniser | [`Recognizer`], [`Segmenter`], [`Piece`] |
 //! | store it | [`Persistent`], [`Record`], [`Fingerprint`]; [`Archive`] is the file around records |
-//! | train it | [`Corpus`], [`Noises`], [`Progress`], [`parallel`] |
+//! | train it | [`Corpus`], [`Simulator`], [`Reservoir`], [`Progress`], [`parallel`] |
 //! | refuse bad input | [`Error`], [`check_range`], [`check_count`] |
 //!
 //! # Features
@@ -39,23 +39,25 @@ mod error;
 mod fault;
 mod fingerprint;
 mod mixtures;
-mod noise;
 pub mod parallel;
 mod progress;
 mod recognizer;
 mod record;
+mod reservoir;
+mod simulator;
 mod transform;
 mod voiced;
 
 pub use archive::Archive;
-pub use corpus::{Corpus, spread};
+pub use corpus::{Corpus, TrainingReport};
 pub use error::{Error, Loss, Missing, Result, check_count, check_range};
 pub use fault::{ArchiveKind, GalleryFault};
 pub use fingerprint::Fingerprint;
-pub use noise::Noises;
 pub use progress::{Progress, Stage, Step};
 pub use recognizer::{Comparison, Persistent, Recognizer};
 pub use record::{Element, Record};
+pub use reservoir::Reservoir;
+pub use simulator::{Augmentation, Simulator};
 #[doc(no_inline)]
 pub use sonoid_audio::Audio;
 pub use transform::Transform;

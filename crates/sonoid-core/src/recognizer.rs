@@ -58,6 +58,15 @@ pub trait Recognizer: Send + Sync {
     /// The seconds of speech that went into a voiceprint.
     fn speech_seconds(&self, voiceprint: &Self::Voiceprint) -> f32;
 
+    /// What a piece of the speaker's enrolment scores, on average, against a voiceprint made
+    /// without it. `None` if that is not known.
+    ///
+    /// A stranger in the enrolment's own setting scores a share of this, so a gallery that knows it
+    /// names more of its speakers at the same false-accept rate.
+    fn self_score(&self, _voiceprint: &Self::Voiceprint) -> Option<f32> {
+        None
+    }
+
     /// Prepares any number of voiceprints for scoring, even none.
     ///
     /// # Errors

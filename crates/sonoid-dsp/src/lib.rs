@@ -22,7 +22,7 @@
 //! | samples | samples | [`DcBlocker`], [`Resampler`], [`augment`] |
 //! | samples | mel energies | [`MelPlan`], or [`MelStream`] for pieces |
 //! | a stretch of speech | its SNR and bandwidth | [`estimate_snr_db`], [`BandwidthDetector`] |
-//! | mel energies | cepstra of any band | [`subtract_noise`], then [`Cepstra`] or its steps: [`Compression`], [`Dct`], [`log_energy`] |
+//! | mel energies | cepstra of any band | [`subtract_noise`] or an [`Enhancement`], then [`Cepstra`] or its steps: [`Compression`], [`Dct`], [`log_energy`] |
 //! | cepstra | features | [`append_deltas`], [`loud_frames`], [`select_frames`], [`subtract_mean`] |
 //!
 //! The crate `sonoid-vad` finds the speech in mel energies.
@@ -61,6 +61,7 @@ mod compression;
 mod dc;
 mod dct;
 mod denoise;
+mod enhance;
 mod error;
 mod features;
 mod matrix;
@@ -75,6 +76,7 @@ pub use compression::{Compression, log_energy};
 pub use dc::DcBlocker;
 pub use dct::Dct;
 pub use denoise::subtract_noise;
+pub use enhance::Enhancement;
 pub use error::{Error, MAX_SAMPLE, SAMPLE_RATES};
 pub use features::{append_deltas, deltas, loud_frames, select_frames, subtract_mean};
 pub use mel::{MelPlan, MelSettings, MelStream, Window};

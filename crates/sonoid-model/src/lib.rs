@@ -1,7 +1,7 @@
 //! The pretrained background model that Sonoid embeds.
 //!
 //! ```
-//! assert!(sonoid_model::GALLERY.len() <= 6_000_000);
+//! assert!(sonoid_model::GALLERY.len() <= 8_000_000);
 //! ```
 //!
 //! You do not need this crate directly: `sonoid::Gallery::pretrained()` loads it. It is apart so

@@ -1,9 +1,9 @@
-//! One band's UBM, NAP subspace and cohorts.
+//! One band's UBM, NAP subspace, cohorts and projection.
 
-use std::sync::OnceLock;
+use std::{borrow::Borrow, sync::OnceLock};
 
-use ndarray::{Array1, ArrayView1, Axis};
-use sonoid_adapt::{BaumWelch, Nap, Packed, PrincipalAxes, Quantized, Ubm};
+use ndarray::{Array1, Array2};
+use sonoid_adapt::{BaumWelch, Nap, Packed, PrincipalAxes, Projection, Quantized, Ubm};
 use sonoid_core::Result;
 use sonoid_scoring::CohortScores;
 
@@ -12,15 +12,16 @@ use crate::{
     recipe::BandRecipe,
 };
 
-/// The share of a piece's cepstral bias that is put down to the channel and not to the voice.
-const CHANNEL_SHARE: f32 = 0.6;
-/// Added to a component's count in a probe, so that one with next to no frames weighs little.
-pub(crate) const COUNT_FLOOR: f32 = 0.1;
+/// Added to a component's count in a probe, in frames before any are stepped over, so that a
+/// component with next to no frames weighs little. At 1, errors rise by a twentieth.
+const COUNT_FLOOR: f32 = 0.1;
 /// Scales the Z-norm cohort's variance off its stored axes. The diagonal estimate of it is too low,
 /// because voiceprints are correlated with the axes that were left out.
 const REMAINDER_FACTOR: f32 = 2.0;
+/// The mixtures of components in which an embedding's axes lie. From 24 to 64 do equally well.
+pub(crate) const BASIS_RANK: usize = 40;
 
-/// From mel energies to Baum-Welch statistics.
+/// From mel energies to Baum-Welch statistics and supervectors.
 #[derive(Debug, Clone)]
 pub(crate) struct Extractor {
     pub(crate) features: FeaturePlan,
@@ -40,14 +41,28 @@ impl Extractor {
 
     pub(crate) fn statistics(&self, shared: &mut SharedEnergies<'_>) -> Result<BaumWelch> {
         let mut statistics = self.ubm.statistics(self.features.frames(shared)?.view())?;
-        self.ubm.remove_shift(&mut statistics, CHANNEL_SHARE)?;
+        let share = self.features.recipe.channel_share;
+        self.ubm.remove_shift(&mut statistics, share)?;
         Ok(statistics)
     }
-}
 
-/// One over the length of a vector.
-pub(crate) fn unit_gain(vector: ArrayView1<'_, f32>) -> f32 {
-    vector.dot(&vector).max(1e-12).sqrt().recip()
+    /// The supervector of the test side.
+    pub(crate) fn supervector(&self, statistics: BaumWelch) -> Array1<f32> {
+        statistics.into_supervector(COUNT_FLOOR / self.features.frame_step as f32)
+    }
+
+    /// That supervector at unit length.
+    pub(crate) fn probe(&self, statistics: BaumWelch) -> Array1<f32> {
+        let vector = self.supervector(statistics);
+        let gain = vector.dot(&vector).max(1e-12).sqrt().recip();
+        vector * gain
+    }
+
+    /// The supervector of the enrolment side.
+    pub(crate) fn adapted(&self, statistics: &BaumWelch, relevance: f32) -> Result<Array1<f32>> {
+        let gains = self.ubm.map_gains(statistics.counts.view(), relevance)?;
+        Ok((&statistics.sums * gains).into_flat())
+    }
 }
 
 /// All that was learnt about a band from background speakers.
@@ -59,6 +74,8 @@ pub(crate) struct Band {
     pub(crate) t_norm_cohort: Packed,
     /// The same, ready for scoring.
     pub(crate) t_norm_rows: Vec<Quantized<i8>>,
+    /// From a centred probe to this band's part of an embedding, if it has one.
+    pub(crate) projection: Option<Projection>,
 }
 
 /// What is applied to a voiceprint: NAP and Z-norm.
@@ -66,6 +83,7 @@ pub(crate) struct Band {
 pub(crate) struct Compensation {
     pub(crate) nap_axes: Packed,
     pub(crate) nap_variances: Array1<f32>,
+    pub(crate) nap_kept: f32,
     /// The mean of the cohort's probes, of unit length each.
     pub(crate) probe_mean: Array1<f32>,
     /// Those probes after NAP: each value's deviation off their principal axes, then the axes.
@@ -82,32 +100,46 @@ pub(crate) struct Compensated {
     pub(crate) deviation: f32,
 }
 
+pub(crate) fn unpack_nap(axes: &Packed, variances: &Array1<f32>, kept: f32) -> Result<Nap> {
+    let axes = PrincipalAxes {
+        axes: axes.to_floats(),
+        variances: variances.clone(),
+    };
+    Ok(Nap::new(axes, kept)?)
+}
+
 impl Compensation {
     pub(crate) fn nap(&self) -> Result<&Nap> {
         if let Some(nap) = self.nap.get() {
             return Ok(nap);
         }
-        let nap = Nap::new(PrincipalAxes {
-            axes: self.nap_axes.to_floats(),
-            variances: self.nap_variances.clone(),
-        })?;
+        let nap = unpack_nap(&self.nap_axes, &self.nap_variances, self.nap_kept)?;
         Ok(self.nap.get_or_init(|| nap))
     }
 
-    pub(crate) fn compensate(&self, mut vector: Array1<f32>) -> Result<Compensated> {
+    /// Takes many supervectors as rows, since reading the subspace costs more than using it.
+    pub(crate) fn compensate(&self, mut vectors: Array2<f32>) -> Result<Vec<Compensated>> {
         // The cohort went through NAP, which is symmetric, so it is scored against the raw vector.
-        let raw = Quantized::words(&vector.to_vec());
-        let removed = self.nap()?.remove(vector.view_mut().insert_axis(Axis(0)))?;
+        let raw = vectors
+            .outer_iter()
+            .map(|row| Quantized::words(&row.to_vec()));
+        let raw: Vec<_> = raw.collect();
+        let removed = self.nap()?.remove(vectors.view_mut())?;
         let mut rows = self.z_norm_cohort.rows();
         let left = rows.next().expect("the first row is the remainder");
-        let remainder = left.to_floats().zip(&vector).map(|(d, v)| (d * v).powi(2));
-        let remainder = REMAINDER_FACTOR * remainder.sum::<f32>();
-        let cohort = CohortScores::from_axes(0.0, raw.dots(&Vec::from_iter(rows))?, remainder);
-        Ok(Compensated {
-            vector,
-            removed: removed.into_flat(),
-            deviation: cohort.deviation().max(1e-9),
+        let (left, axes) = (Array1::from_iter(left.to_floats()), Vec::from_iter(rows));
+        let each = vectors.outer_iter().zip(removed.outer_iter()).zip(raw);
+        each.map(|((vector, removed), raw)| {
+            let weighted = &vector * &left;
+            let remainder = REMAINDER_FACTOR * weighted.dot(&weighted);
+            let cohort = CohortScores::from_axes(0.0, raw.dots(&axes)?, remainder);
+            Ok(Compensated {
+                vector: vector.to_owned(),
+                removed: removed.to_owned(),
+                deviation: cohort.deviation().max(1e-9),
+            })
         })
+        .collect()
     }
 }
 
@@ -116,12 +148,14 @@ impl Band {
         extractor: Extractor,
         compensation: Compensation,
         t_norm_cohort: Packed,
+        projection: Option<Projection>,
     ) -> Self {
         Self {
             extractor,
             compensation,
             t_norm_rows: t_norm_cohort.rows().collect(),
             t_norm_cohort,
+            projection,
         }
     }
 
@@ -138,4 +172,20 @@ impl Band {
             recipe.nuisance_rank,
         ]
     }
+}
+
+/// Vectors of one length as the rows of a matrix.
+pub(crate) fn stack(
+    size: usize,
+    rows: impl IntoIterator<Item: Borrow<Array1<f32>>>,
+) -> Array2<f32> {
+    let mut values = Vec::new();
+    for row in rows {
+        values.extend_from_slice(
+            row.borrow()
+                .as_slice()
+                .expect("a supervector is contiguous"),
+        );
+    }
+    Array2::from_shape_vec((values.len() / size, size), values).expect("the rows are whole")
 }

@@ -3,15 +3,13 @@
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2, Axis};
-use sonoid_core::Result;
+use sonoid_core::{Piece, Result};
 use sonoid_dsp::{
-    Bandwidth, Cepstra, CepstraSettings, Columns, Compression, MelPlan, loud_frames, subtract_noise,
+    Bandwidth, Cepstra, CepstraSettings, Columns, Compression, Enhancement, MelPlan, loud_frames,
 };
 
-use crate::recipe::BandRecipe;
+use crate::recipe::{BandRecipe, RobustRecipe};
 
-const QUIET_SHARE: f32 = 0.2;
-const DELTA_REACH: usize = 2;
 const LOUDNESS: Compression = Compression::Log { floor: 1e-5 };
 /// Audio that spans this range serves every band: a telephone leaves nothing that low, and above it
 /// lies under a tenth of the default filters.
@@ -24,13 +22,15 @@ const LINE_HZ: Range<f32> = 300.0..3_400.0;
 pub(crate) struct FeaturePlan {
     pub(crate) recipe: BandRecipe,
     cepstra: Cepstra,
+    quiet_share: f32,
+    pub(crate) frame_step: usize,
     /// The centres of the lowest and the highest filter that it reads.
     needed_hz: (f32, f32),
     pub(crate) dimensions: usize,
 }
 
 impl FeaturePlan {
-    pub(crate) fn new(recipe: &BandRecipe, mel: &MelPlan) -> Result<Self> {
+    pub(crate) fn new(all: &RobustRecipe, recipe: &BandRecipe, mel: &MelPlan) -> Result<Self> {
         let (filters, level) = (&recipe.filters, &recipe.level_filters);
         let centres_hz = &mel.edges_hz()[1..];
         let [statics, deltas, delta_deltas] = recipe.cepstra;
@@ -40,7 +40,7 @@ impl FeaturePlan {
             compression: recipe.compression,
             coefficients: 0..statics,
             energy_floor: None,
-            delta_reach: DELTA_REACH,
+            delta_reach: all.delta_reach,
             layout: vec![
                 Columns::Static(0..aligned_statics),
                 Columns::Delta(0..aligned_deltas),
@@ -53,6 +53,8 @@ impl FeaturePlan {
         let transform = recipe.transform.as_ref();
         Ok(Self {
             cepstra,
+            quiet_share: all.quiet_share,
+            frame_step: all.frame_step,
             needed_hz: (
                 centres_hz[filters.start.min(level.start)],
                 centres_hz[filters.end.max(level.end) - 1],
@@ -75,15 +77,41 @@ impl FeaturePlan {
     }
 
     pub(crate) fn frames(&self, shared: &mut SharedEnergies<'_>) -> Result<Array2<f32>> {
-        let recipe = &self.recipe;
-        let (energies, level) = shared.get(recipe.noise_subtraction, &recipe.level_filters)?;
-        let frames = self
-            .cepstra
-            .features(energies, level.gain, &level.is_loud)?;
+        let (recipe, enhancement) = (&self.recipe, self.recipe.enhancement());
+        let energies = cached(&mut shared.enhanced, enhancement, || {
+            Ok(enhancement.apply(shared.energies)?)
+        })?;
+        let key = (enhancement, recipe.level_filters.clone());
+        let level = cached(&mut shared.levels, key, || {
+            self.level(energies, shared.is_speech)
+        })?;
+        let mut frames = (self.cepstra).features(energies.view(), level.gain, &level.is_used)?;
+        if recipe.mean_subtraction > 0.0
+            && let Some(mean) = frames.mean_axis(Axis(0))
+        {
+            frames.scaled_add(-recipe.mean_subtraction, &mean);
+        }
         match &recipe.transform {
             Some(transform) => transform.apply(frames.view()),
             None => Ok(frames),
         }
+    }
+
+    fn level(&self, energies: &Array2<f32>, is_speech: &[bool]) -> Result<Level> {
+        let filters = self.recipe.level_filters.clone();
+        // Assigning copies a row at a time, which is far quicker than `to_owned`.
+        let mut judged = Array2::zeros((energies.nrows(), filters.len()));
+        judged.assign(&energies.slice_axis(Axis(1), filters.into()));
+        // A piece's mean is 1, so only filters that are all but empty meet this floor.
+        let gain = judged.mean().unwrap_or(0.0).max(1e-12).recip();
+        LOUDNESS.apply(judged.view_mut(), gain)?;
+        let is_loud = loud_frames(judged.sum_axis(Axis(1)).view(), self.quiet_share)?;
+        let mut is_used = vec![false; is_loud.len()];
+        let candidates = (0..is_loud.len()).filter(|&frame| is_loud[frame] && is_speech[frame]);
+        for frame in candidates.step_by(self.frame_step) {
+            is_used[frame] = true;
+        }
+        Ok(Level { gain, is_used })
     }
 }
 
@@ -91,49 +119,28 @@ impl FeaturePlan {
 pub(crate) struct SharedEnergies<'a> {
     energies: ArrayView2<'a, f32>,
     is_speech: &'a [bool],
-    denoised: Vec<(f32, Array2<f32>)>,
-    levels: Vec<((f32, Range<usize>), Level)>,
+    enhanced: Vec<(Enhancement, Array2<f32>)>,
+    levels: Vec<((Enhancement, Range<usize>), Level)>,
 }
 
 struct Level {
     gain: f32,
-    /// The frames that are kept.
-    is_loud: Vec<bool>,
+    is_used: Vec<bool>,
 }
 
 impl<'a> SharedEnergies<'a> {
-    pub(crate) fn new(energies: ArrayView2<'a, f32>, is_speech: &'a [bool]) -> Self {
-        Self {
-            energies,
-            is_speech,
-            denoised: Vec::new(),
-            levels: Vec::new(),
-        }
+    pub(crate) fn new(piece: &'a Piece) -> Self {
+        Self::of_copy(piece, piece.energies())
     }
 
-    fn get(
-        &mut self,
-        factor: f32,
-        filters: &Range<usize>,
-    ) -> Result<(ArrayView2<'_, f32>, &Level)> {
-        let energies = cached(&mut self.denoised, factor, || {
-            Ok(subtract_noise(self.energies, factor)?)
-        })?;
-        let level = cached(&mut self.levels, (factor, filters.clone()), || {
-            // Assigning copies a row at a time, which is far quicker than `to_owned`.
-            let mut judged = Array2::zeros((energies.nrows(), filters.len()));
-            judged.assign(&energies.slice_axis(Axis(1), filters.clone().into()));
-            // A piece's mean is 1, so only filters that are all but empty meet this floor.
-            let gain = judged.mean().unwrap_or(0.0).max(1e-12).recip();
-            LOUDNESS.apply(judged.view_mut(), gain)?;
-            let is_loud = loud_frames(judged.sum_axis(Axis(1)).view(), QUIET_SHARE)?;
-            let flags = is_loud.iter().zip(self.is_speech);
-            let is_loud = flags
-                .map(|(is_loud, is_speech)| is_loud & is_speech)
-                .collect();
-            Ok(Level { gain, is_loud })
-        })?;
-        Ok((energies.view(), level))
+    /// For a noisy copy of a piece, whose speech lies where the piece's does.
+    pub(crate) fn of_copy(piece: &'a Piece, energies: ArrayView2<'a, f32>) -> Self {
+        Self {
+            energies,
+            is_speech: piece.is_speech(),
+            enhanced: Vec::new(),
+            levels: Vec::new(),
+        }
     }
 }
 

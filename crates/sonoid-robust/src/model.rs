@@ -10,8 +10,6 @@ use crate::{
     recipe::RobustRecipe,
 };
 
-const PIECE_SECONDS: f32 = 3.0;
-
 pub(crate) struct Model {
     pub(crate) recipe: RobustRecipe,
     pub(crate) segmenter: Segmenter,
@@ -23,8 +21,8 @@ pub(crate) struct Model {
 impl Model {
     pub(crate) fn plan(recipe: &RobustRecipe) -> Result<(Segmenter, Vec<FeaturePlan>)> {
         recipe.check()?;
-        let segmenter = Segmenter::with_mel(recipe.mel, PIECE_SECONDS)?;
-        let plan = |band| FeaturePlan::new(band, segmenter.mel());
+        let segmenter = Segmenter::with_mel(recipe.mel, recipe.piece_seconds)?;
+        let plan = |band| FeaturePlan::new(recipe, band, segmenter.mel());
         let plans = recipe.bands.iter().map(plan).collect::<Result<_>>()?;
         Ok((segmenter, plans))
     }
@@ -34,15 +32,15 @@ impl Model {
         self.bands.iter().map(|band| band.extractor.size())
     }
 
-    /// The index and the statistics of each band that lies within a piece's bandwidth.
-    pub(crate) fn statistics(&self, piece: &Piece) -> Result<Vec<(usize, BaumWelch)>> {
+    /// The statistics of each band that lies within a piece's bandwidth.
+    pub(crate) fn statistics(&self, piece: &Piece) -> Result<Vec<Option<BaumWelch>>> {
         let (found, filters) = (piece.energies().ncols(), self.recipe.mel.filters);
         check_range("a piece's filters", found, filters..=filters)?;
-        let shared = &mut SharedEnergies::new(piece.energies(), piece.is_speech());
-        let extractors = self.bands.iter().map(|band| &band.extractor).enumerate();
-        extractors
-            .filter(|(_, extractor)| extractor.features.fits(piece.bandwidth()))
-            .map(|(index, extractor)| Ok((index, extractor.statistics(shared)?)))
-            .collect()
+        let shared = &mut SharedEnergies::new(piece);
+        let statistics = |Band { extractor, .. }: &Band| {
+            let fits = extractor.features.fits(piece.bandwidth());
+            fits.then(|| extractor.statistics(shared)).transpose()
+        };
+        self.bands.iter().map(statistics).collect()
     }
 }

@@ -3,11 +3,10 @@
 use std::fmt;
 
 use ndarray::Array1;
-use sonoid_adapt::Quantized;
-use sonoid_core::{Piece, Result};
+use sonoid_adapt::{BaumWelch, Quantized};
+use sonoid_core::Result;
 
 use crate::{
-    band::{COUNT_FLOOR, unit_gain},
     fusion::{BandProbe, has_band},
     model::Model,
 };
@@ -29,30 +28,37 @@ impl RobustProbe {
         bands.all(|(sums, size)| sums.as_ref().is_none_or(|(sum, _)| sum.len() == size))
     }
 
-    pub(crate) fn add(&mut self, model: &Model, piece: &Piece) -> Result<()> {
-        let seconds = f64::from(piece.speech_seconds());
+    /// Adds a piece, given by the statistics of each band that it has.
+    pub(crate) fn add(&mut self, model: &Model, bands: Vec<Option<BaumWelch>>, seconds: f32) {
         self.sums.resize(model.bands.len(), None);
-        for (band, statistics) in model.statistics(piece)? {
-            let mut vector = statistics.into_supervector(COUNT_FLOOR);
-            vector *= piece.speech_seconds() * unit_gain(vector.view());
-            self.sums[band] = Some(match self.sums[band].take() {
-                Some((sum, before)) => (sum + vector, before + seconds),
-                None => (vector, seconds),
-            });
+        for ((sums, band), statistics) in self.sums.iter_mut().zip(&model.bands).zip(bands) {
+            if let Some(statistics) = statistics {
+                let vector = band.extractor.probe(statistics) * seconds;
+                *sums = Some(match sums.take() {
+                    Some((sum, before)) => (sum + vector, before + f64::from(seconds)),
+                    None => (vector, seconds.into()),
+                });
+            }
         }
-        self.seconds += seconds;
-        Ok(())
+        self.seconds += f64::from(seconds);
     }
 
-    /// The bands that the recording has, centred and ready to be scored.
+    /// For each band that the recording has, its mean supervector less the cohort's.
+    pub(crate) fn centered(&self, model: &Model) -> Vec<Option<Array1<f32>>> {
+        let bands = model.bands.iter().enumerate().map(|(index, band)| {
+            let (sum, seconds) = self.sums.get(index)?.as_ref()?;
+            has_band(*seconds as f32, self.seconds as f32)
+                .then(|| sum * seconds.recip() as f32 - &band.compensation.probe_mean)
+        });
+        bands.collect()
+    }
+
+    /// Those bands, ready to be scored.
     pub(crate) fn bands(&self, model: &Model) -> Result<Vec<BandProbe>> {
         let mut probes = Vec::new();
-        for (index, (sums, band)) in self.sums.iter().zip(&model.bands).enumerate() {
-            if let Some((sum, seconds)) = sums
-                && has_band(*seconds as f32, self.seconds as f32)
-            {
-                let centered = sum * seconds.recip() as f32 - &band.compensation.probe_mean;
-                let vector = Quantized::words(&centered.to_vec());
+        for (index, centered) in self.centered(model).into_iter().enumerate() {
+            if let Some(centered) = centered {
+                let (band, vector) = (&model.bands[index], Quantized::words(&centered.to_vec()));
                 probes.push(BandProbe {
                     band: index,
                     weight: band.recipe().weight,

@@ -4,7 +4,8 @@ use std::{fmt, sync::Arc};
 
 use ndarray::{Array2, Axis};
 use sonoid_core::{
-    Audio, Comparison, Corpus, Error, Piece, Pieces, Progress, Recognizer, Result, Segmenter,
+    Audio, Augmentation, Comparison, Corpus, Error, Piece, Pieces, Progress, Recognizer, Result,
+    Segmenter, TrainingReport,
 };
 
 use crate::{
@@ -17,25 +18,39 @@ use crate::{
 pub struct Robust(pub(crate) Arc<Model>);
 
 impl Robust {
-    /// Trains a background model on at least 10 speakers; hundreds are better.
-    ///
-    /// Up to 500 speakers and 100 minutes of speech are used, spread over the corpus. Babble and
-    /// coloured noise are made up, and `noise` adds recordings to them. A band that fewer than 10
-    /// speakers' audio covers is left out of the recipe.
+    /// Trains a background model on at least 10 speakers; hundreds are better. Babble and coloured
+    /// noise are made up, and `noise` adds recordings to them.
     ///
     /// # Errors
     ///
-    /// If a setting is out of range, a recording cannot be read, there is too little speech, or
-    /// `progress` cancels.
+    /// As [`train_with`](Self::train_with).
     pub fn train(
         recipe: &RobustRecipe,
         corpus: &Corpus,
         noise: &[Audio],
         progress: Progress<'_>,
     ) -> Result<Self> {
-        Ok(Self(Arc::new(training::train(
-            recipe, corpus, noise, progress,
-        )?)))
+        Ok(Self::train_with(recipe, corpus, &noise.into(), progress)?.0)
+    }
+
+    /// [`train`](Self::train) with measured rooms too, and with a report of what was used.
+    ///
+    /// All speech is used, and each recording is read twice. Memory does not grow with the corpus:
+    /// the default recipe takes up to about 2 GB. A band that fewer than 10 speakers' audio covers
+    /// is left out of the recipe.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range, a recording cannot be read, there is too little speech, or
+    /// `progress` cancels.
+    pub fn train_with(
+        recipe: &RobustRecipe,
+        corpus: &Corpus,
+        augmentation: &Augmentation,
+        progress: Progress<'_>,
+    ) -> Result<(Self, TrainingReport)> {
+        let (model, report) = training::train(recipe, corpus, augmentation, progress)?;
+        Ok((Self(Arc::new(model)), report))
     }
 
     /// The recipe that it was made from.
@@ -76,7 +91,7 @@ pub fn features(recipe: &RobustRecipe, audio: &Audio) -> Result<Vec<Array2<f32>>
     let mut bands: Vec<_> = empty.collect();
     for piece in segmenter.read(audio)? {
         let piece = piece?;
-        let shared = &mut SharedEnergies::new(piece.energies(), piece.is_speech());
+        let shared = &mut SharedEnergies::new(&piece);
         for (plan, frames) in plans.iter().zip(&mut bands) {
             if plan.fits(piece.bandwidth()) {
                 let appended = frames.append(Axis(0), plan.frames(shared)?.view());
@@ -113,6 +128,10 @@ impl Recognizer for Robust {
         voiceprint.speech_seconds
     }
 
+    fn self_score(&self, voiceprint: &RobustVoiceprint) -> Option<f32> {
+        voiceprint.self_score.map(|score| score.mean)
+    }
+
     fn roster(&self, voiceprints: &[&RobustVoiceprint]) -> Result<RobustRoster> {
         voiceprints
             .iter()
@@ -124,7 +143,8 @@ impl Recognizer for Robust {
         if !probe.fits(&self.0) {
             return Err(misshapen("a probe"));
         }
-        probe.add(&self.0, piece)
+        probe.add(&self.0, self.0.statistics(piece)?, piece.speech_seconds());
+        Ok(())
     }
 
     fn compare(&self, probe: &RobustProbe, roster: &RobustRoster) -> Result<Vec<Comparison>> {
@@ -132,6 +152,17 @@ impl Recognizer for Robust {
             return Err(misshapen("a probe or a roster"));
         }
         roster.compare(&probe.bands(&self.0)?)
+    }
+
+    fn embed(&self, pieces: Pieces<'_>) -> Result<Option<Vec<f32>>> {
+        if self.0.recipe.embedding_dimensions() == 0 {
+            return Err(Error::NoEmbedding);
+        }
+        let mut probe = RobustProbe::default();
+        for piece in pieces {
+            self.add_piece(&mut probe, &piece?)?;
+        }
+        self.0.embedding(&probe)
     }
 }
 

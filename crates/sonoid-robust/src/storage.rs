@@ -3,18 +3,28 @@
 use std::sync::{Arc, OnceLock};
 
 use ndarray::{Array1, Array2, Axis};
-use sonoid_adapt::{Packed, Quantized, Ubm};
+use serde::{Deserialize, Serialize};
+use sonoid_adapt::{Packed, Projection, Quantized, Ubm};
 use sonoid_core::{Persistent, Record, Result};
 use sonoid_dsp::augment::MelNoises;
 
 use crate::{
     Robust, RobustRecipe, RobustVoiceprint,
-    band::{Band, Compensation, Extractor},
+    band::{BASIS_RANK, Band, Compensation, Extractor},
     features::FeaturePlan,
     model::Model,
+    self_score::SelfScore,
     training::KEPT_NOISES,
     voiceprint::{BandVoiceprint, MAX_SCALE, check_all},
 };
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct VoiceprintSettings {
+    speech_seconds: f32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    self_score: Option<SelfScore>,
+}
 
 impl Persistent for Robust {
     fn to_record(&self) -> Result<Record<'_>> {
@@ -32,6 +42,10 @@ impl Persistent for Robust {
             record = with_packed(record, &name("nuisance"), &compensation.nap_axes);
             record = with_packed(record, &name("probes"), &compensation.z_norm_cohort);
             record = with_packed(record, &name("speakers"), &band.t_norm_cohort);
+            if let Some((basis, axes)) = band.projection.as_ref().map(Projection::parts) {
+                record = with_packed(record, &name("embedding"), axes)
+                    .with(name("embedding.basis"), basis);
+            }
         }
         Ok(record)
     }
@@ -39,7 +53,7 @@ impl Persistent for Robust {
     fn from_record(record: &Record<'_>) -> Result<Self> {
         let recipe: RobustRecipe = record.settings()?;
         let (segmenter, plans) = Model::plan(&recipe)?;
-        let band = |(index, plan)| read_band(record, index, plan, recipe.cohort_rank);
+        let band = |(index, plan)| read_band(record, index, plan, &recipe);
         let bands = plans
             .into_iter()
             .enumerate()
@@ -61,7 +75,11 @@ impl Persistent for Robust {
             |band: &BandVoiceprint| [band.vector.scale, band.deviation, band.speech_seconds];
         let counts = bands.iter().flat_map(|band| &band.counts).copied();
         let removed = bands.iter().flat_map(|band| &band.removed).copied();
-        Ok(Record::of_voiceprint(voiceprint.speech_seconds)?
+        let settings = VoiceprintSettings {
+            speech_seconds: voiceprint.speech_seconds,
+            self_score: voiceprint.self_score,
+        };
+        Ok(Record::new(&settings)?
             .with_copy("vector", &Array1::from(vectors.concat()))
             .with_copy(
                 "bands",
@@ -72,7 +90,7 @@ impl Persistent for Robust {
     }
 
     fn voiceprint_from_record(&self, record: &Record<'_>) -> Result<RobustVoiceprint> {
-        let speech_seconds = record.speech_seconds()?;
+        let settings: VoiceprintSettings = record.settings()?;
         let lengths = || self.0.bands.iter().map(Band::voiceprint_lengths);
         let total = |part: usize| lengths().map(|lengths| lengths[part]).sum::<usize>();
         let vector = record.array::<i8, _>("vector", total(0))?;
@@ -98,7 +116,7 @@ impl Persistent for Robust {
             }
         };
         let bands = lengths().zip(numbers.outer_iter()).map(band).collect();
-        RobustVoiceprint::checked(speech_seconds, bands)
+        RobustVoiceprint::checked(settings.speech_seconds, settings.self_score, bands)
     }
 }
 
@@ -106,8 +124,9 @@ fn read_band(
     record: &Record<'_>,
     index: usize,
     features: FeaturePlan,
-    cohort_rank: usize,
+    recipe: &RobustRecipe,
 ) -> Result<Band> {
+    let cohort_rank = recipe.cohort_rank;
     let name = |part| format!("{index}.{part}");
     let (components, rank) = (features.recipe.components, features.recipe.nuisance_rank);
     let background = record
@@ -121,6 +140,7 @@ fn read_band(
     let compensation = Compensation {
         nap_axes: read_packed(record, &name("nuisance"), (rank, size))?,
         nap_variances: record.array(&name("nuisance.variances"), rank)?,
+        nap_kept: recipe.nap_kept,
         probe_mean: record.array(&name("probes.mean"), size)?,
         z_norm_cohort: read_packed(record, &name("probes"), (1 + cohort_rank, size))?,
         nap: OnceLock::new(),
@@ -128,7 +148,20 @@ fn read_band(
     check_all("a variance", &compensation.nap_variances, 0.0, f32::MAX)?;
     check_all("a mean probe's value", &compensation.probe_mean, -1.0, 1.0)?;
     let t_norm_cohort = read_packed(record, &name("speakers"), (1 + cohort_rank, size))?;
-    Ok(Band::new(extractor, compensation, t_norm_cohort))
+    let (rank, mut projection) = (extractor.features.recipe.embedding_dimensions, None);
+    if rank > 0 {
+        let basis = record.array(&name("embedding.basis"), (BASIS_RANK, components))?;
+        check_all("a basis vector's value", &basis, -2.0, 2.0)?;
+        let shape = (rank, BASIS_RANK * extractor.features.dimensions);
+        let axes = read_packed(record, &name("embedding"), shape)?;
+        projection = Some(Projection::from_parts(basis, axes));
+    }
+    Ok(Band::new(
+        extractor,
+        compensation,
+        t_norm_cohort,
+        projection,
+    ))
 }
 
 fn with_packed<'a>(record: Record<'a>, name: &str, matrix: &'a Packed) -> Record<'a> {

@@ -125,6 +125,11 @@ impl Recognizer for Builtin {
         })
     }
 
+    fn self_score(&self, voiceprint: &Voiceprint) -> Option<f32> {
+        delegate!(self, |inner| inner
+            .self_score(own!(Voiceprint, voiceprint).ok()?))
+    }
+
     fn roster(&self, voiceprints: &[&Voiceprint]) -> Result<Roster> {
         delegate!(self, |inner| {
             let own = voiceprints

@@ -44,15 +44,15 @@
 //!
 //! # Limits
 //!
-//! Accuracy was measured on read English speech, and large neural models do far better on
-//! uncontrolled audio. Replayed and cloned voices are not detected, so never authenticate by voice
+//! Large neural models do far better when the day and the device change, and on uncontrolled
+//! audio. Replayed and cloned voices are not detected, so never authenticate by voice
 //! alone.
 //!
 //! # Features
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
-//! | `pretrained` | yes | [`Gallery::pretrained`] and its model, which is under 6 MB and licensed CC BY 4.0 |
+//! | `pretrained` | yes | [`Gallery::pretrained`] and its model, which is under 8 MB and licensed CC BY 4.0 |
 //! | `files` | yes | audio files, folders and gallery files |
 //! | `threads` | yes | work on all cores, in the current `rayon` pool |
 //! | `linalg` | no | `Scatter`, which fits a [`Transform`] and needs a LAPACK |
@@ -72,8 +72,8 @@ mod timeline;
 
 pub use builtin::Builtin;
 pub use gallery::{
-    CalibrationReport, Candidate, Decision, Gallery, Identification, IdentifyOptions, Listener,
-    Speaker, Verification, Voiceprint,
+    CalibrationReport, Candidate, Decision, Gallery, HeldOutRates, Identification, IdentifyOptions,
+    Listener, Speaker, Verification, Voiceprint,
 };
 pub use ndarray;
 pub use recipe::Recipe;
@@ -83,8 +83,9 @@ pub use scatter::Scatter;
 pub use sonoid_audio::Audio;
 #[doc(inline)]
 pub use sonoid_core::{
-    ArchiveKind, Comparison, Corpus, Element, Error, Fingerprint, GalleryFault, Loss, Missing,
-    Persistent, Piece, Pieces, Progress, Recognizer, Record, Result, Segmenter, Step, Transform,
+    ArchiveKind, Augmentation, Comparison, Corpus, Element, Error, Fingerprint, GalleryFault, Loss,
+    Missing, Persistent, Piece, Pieces, Progress, Recognizer, Record, Result, Segmenter, Step,
+    TrainingReport, Transform,
 };
 #[doc(no_inline)]
 pub use sonoid_papers::{ScoreRule, Tally};

@@ -87,16 +87,13 @@ fn background() -> Corpus {
 }
 
 fn robust() -> Recipe {
-    let mut recipe = RobustRecipe {
-        enrollment_snrs_db: vec![10.0],
-        cohort_rank: 2,
-        ..RobustRecipe::default()
-    };
+    let mut recipe = RobustRecipe::default();
+    (recipe.enrollment_snrs_db, recipe.cohort_rank) = (vec![10.0], 2);
     recipe.bands.drain(1..recipe.bands.len() - 1);
     for band in &mut recipe.bands {
         (band.cepstra, band.aligned) = ([4, 2, 1], [3, 1]);
         (band.components, band.nuisance_rank) = (3, 2);
-        band.training_snrs_db = vec![10.0];
+        (band.training_snrs_db, band.embedding_dimensions) = (vec![10.0], 1);
     }
     Recipe::Robust(recipe)
 }

@@ -2,7 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 use ndarray::{Array1, Array2, array};
-use sonoid_adapt::{Nap, PrincipalAxes, Ubm};
+use sonoid_adapt::{IncrementalAxes, Nap, PrincipalAxes, Projection, Quantized, Ubm};
 use sonoid_gmm::Gmm;
 
 fn ubm() -> Ubm {
@@ -102,6 +102,39 @@ fn planted_axes_are_found_with_their_variances() {
 }
 
 #[test]
+fn blocks_give_the_axes_of_all_their_vectors() {
+    let (vectors, mut incremental) = (planted(40), IncrementalAxes::new(4).unwrap());
+    assert!(incremental.axes().is_none());
+    for block in vectors.axis_chunks_iter(ndarray::Axis(0), 10) {
+        incremental.update(block).unwrap();
+    }
+    assert!(incremental.update(array![[1.0]].view()).is_err());
+    let found = incremental.axes().unwrap();
+    let expected = array![100.0, 25.0, 11.111, 6.25];
+    approx::assert_relative_eq!(found.variances, expected, max_relative = 0.02);
+    for (k, axis) in (1..).zip(found.axes.outer_iter()) {
+        assert_abs_diff_eq!(axis.dot(&cosine(k, 301)).abs(), 1.0, epsilon = 0.01);
+    }
+}
+
+#[test]
+fn a_projection_counts_deviations_along_the_planted_axes() {
+    let vectors = planted(3);
+    let rows = vectors
+        .outer_iter()
+        .map(|row| Quantized::bytes(&row.to_vec()));
+    let rows: Vec<_> = rows.collect();
+    let projection = Projection::fit(&rows, (43, 7), 8, 2).unwrap();
+    // The deviations are 10 and 5, and the third axis is left out.
+    let vector = cosine(1, 301) * 20.0 + cosine(2, 301) * 15.0 + cosine(3, 301) * 3.0;
+    let matrix = vector.into_shape_with_order((43, 7)).unwrap();
+    let short = projection.apply(matrix.view()).unwrap();
+    assert_abs_diff_eq!(short.abs(), array![2.0, 3.0], epsilon = 0.15);
+    assert!(projection.apply(matrix.t()).is_err());
+    assert!(Projection::fit(&rows, (43, 8), 8, 2).is_err());
+}
+
+#[test]
 fn axes_beyond_the_rank_are_zero_and_remove_nothing() {
     let found = PrincipalAxes::fit(planted(2).view(), 5).unwrap();
     assert_abs_diff_eq!(
@@ -109,7 +142,7 @@ fn axes_beyond_the_rank_are_zero_and_remove_nothing() {
         array![100.0, 25.0, 0.0, 0.0, 0.0],
         epsilon = 0.01
     );
-    let nap = Nap::new(found).unwrap();
+    let nap = Nap::new(found, 0.3).unwrap();
 
     let mixture = |a: f32, b: f32| {
         (cosine(1, 301) * a + cosine(2, 301) * b + cosine(3, 301)).insert_axis(ndarray::Axis(0))
@@ -128,7 +161,7 @@ fn unusable_vectors_are_refused() {
     assert!(PrincipalAxes::fit(array![[1.0]].view(), 0).is_err());
     let nothing = PrincipalAxes::fit(Array2::zeros((3, 4)).view(), 2).unwrap();
     assert!(
-        Nap::new(nothing)
+        Nap::new(nothing, 0.3)
             .unwrap()
             .remove(Array2::ones((1, 5)).view_mut())
             .is_err()

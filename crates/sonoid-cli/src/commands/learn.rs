@@ -3,15 +3,25 @@
 use std::{cell::Cell, path::Path};
 
 use anyhow::Result;
-use serde_json::json;
-use sonoid::{Error, Gallery};
+use serde::Serialize;
+use sonoid::{Augmentation, Error, Gallery, TrainingReport};
 
 use super::{check_destination, recipe};
 use crate::{
-    args::{Calibrate, Train},
+    args::{Calibrate, Settings, Train},
+    inputs::Reading,
     output, progress,
     text::{percent, shown},
 };
+
+#[derive(Serialize)]
+struct Trained<'a> {
+    recipe: &'a str,
+    speakers: usize,
+    recordings: usize,
+    open_set: bool,
+    used: Option<TrainingReport>,
+}
 
 pub(super) fn train(args: &Train, json: bool) -> Result<()> {
     check_destination(&args.gallery)?;
@@ -20,8 +30,9 @@ pub(super) fn train(args: &Train, json: bool) -> Result<()> {
     }
     let recipe = recipe::find(&args.recipe)?;
     let corpus = args.reading.corpus(&args.dir)?;
-    let noises = args.reading.noises(&args.noise)?;
-    let gallery = progress::watch(|progress| Gallery::train(&recipe, &corpus, &noises, progress))?;
+    let augmentation = augmentation(&args.settings, &args.reading)?;
+    let (gallery, used) =
+        progress::watch(|progress| Gallery::train_with(&recipe, &corpus, &augmentation, progress))?;
     if args.force {
         gallery.overwrite(&args.gallery)?;
     } else {
@@ -30,16 +41,42 @@ pub(super) fn train(args: &Train, json: bool) -> Result<()> {
 
     let name = recipe::name(&recipe);
     let (speakers, recordings) = (corpus.speakers().len(), corpus.recordings().count());
-    output::either(
-        json,
-        &json!({ "recipe": name, "speakers": speakers, "recordings": recordings, "open_set": false }),
-        format_args!("trained the {name} recipe on {recordings} recordings of {speakers} speakers"),
-    )?;
+    let mut text =
+        format!("trained the {name} recipe on {recordings} recordings of {speakers} speakers");
+    if let Some(used) = used {
+        text += &format!(
+            "\nused all {:.1} minutes of speech, found in {} recordings of {} speakers",
+            used.speech_seconds / 60.0,
+            used.recordings,
+            used.speakers,
+        );
+        if used.bands_left_out > 0 {
+            text += &format!(
+                "\nleft out {} bands that the audio lacks",
+                used.bands_left_out
+            );
+        }
+    }
+    let row = Trained {
+        recipe: name,
+        speakers,
+        recordings,
+        open_set: false,
+        used,
+    };
+    output::either(json, &row, text)?;
     output::warning(
         "the gallery is closed-set, so it cannot answer \"unknown\" or verify, until you enrol \
          speakers and run `sonoid calibrate`",
     );
     Ok(())
+}
+
+fn augmentation(settings: &Settings, reading: &Reading) -> Result<Augmentation> {
+    let mut augmentation = Augmentation::default();
+    augmentation.noise = reading.noises(&settings.noise)?;
+    augmentation.rooms = reading.noises(&settings.rooms)?;
+    Ok(augmentation)
 }
 
 /// Looks again under the writers' lock, since a file may have appeared during the training.
@@ -60,26 +97,28 @@ fn exists(path: &Path) -> Error {
 }
 
 pub(super) fn calibrate(args: &Calibrate, json: bool) -> Result<()> {
-    let corpus = args.reading.corpus(&args.dir)?;
+    let corpora = args.dirs.iter().map(|dir| args.reading.corpus(dir));
+    let corpora = corpora.collect::<Result<Vec<_>>>()?;
+    let augmentation = augmentation(&args.settings, &args.reading)?;
     let report = Gallery::update(&args.gallery, |gallery| {
-        progress::watch(|progress| gallery.calibrate(&corpus, progress))
+        progress::watch(|progress| gallery.calibrate_with(&corpora, &augmentation, progress))
     })?;
-    let value = json!({
-        "speakers": report.speakers,
-        "strangers": report.strangers,
-        "target_trials": report.target_trials,
-        "non_target_trials": report.non_target_trials,
-        "equal_error_rate": report.equal_error_rate,
-        "cllr": report.cllr,
-    });
-    let text = format!(
+    let mut text = format!(
         "calibrated on {} enrolled speakers and {} strangers; the gallery is open-set\n\
-         on the {} degraded trials that it was fitted to: EER {}, Cllr {:.3}",
+         on the {} trials that it was fitted to: EER {}, Cllr {:.3}",
         report.speakers,
         report.strangers,
         report.target_trials + report.non_target_trials,
         percent(report.equal_error_rate),
         report.cllr,
     );
-    output::either(json, &value, text)
+    if let Some(rates) = report.held_out {
+        text += &format!(
+            "\non each folder in turn, fitted to the others: {} named; strangers {}, and {} at most",
+            percent(rates.named),
+            percent(rates.strangers_named),
+            percent(rates.most_strangers_named),
+        );
+    }
+    output::either(json, &report, text)
 }

@@ -99,6 +99,18 @@ fn check_recipe(gallery: &Path, found: &Recipe, wanted: &Recipe) -> sonoid::Resu
 pub(super) fn list(path: &Path, json: bool) -> Result<()> {
     let gallery = Gallery::load(path)?;
     let model = gallery.fingerprint()?;
+    // Only the recipes of format version 1 leave the embedding out.
+    if let Recipe::Robust(recipe) = gallery.recognizer().recipe()
+        && recipe
+            .bands
+            .iter()
+            .all(|band| band.embedding_dimensions == 0)
+    {
+        output::warning(
+            "this gallery's model is from an earlier release, so it names fewer speakers at the \
+             same rate of strangers; enrolling afresh in a new gallery brings more",
+        );
+    }
     if json {
         let mut speakers = gallery.speakers();
         return speakers.try_for_each(|speaker| output::json(&Listed { speaker, model }));

@@ -98,3 +98,38 @@ fn a_model_without_an_embedding_says_so_once() {
     run.code(2).stderr("error: this model has no embedding\n");
     assert!(!desk.path("test.npy").exists());
 }
+
+#[test]
+fn embeddings_are_the_same_unit_vectors_in_json_and_in_a_npy_file() {
+    let desk = Desk::new();
+    let files = "test/john.flac enroll/john/1.flac test/linda.flac";
+    let rows = desk.json(&format!("embed {files}"));
+    assert_eq!(keys(&rows[0]), "embedding file model");
+    let vector = |row: &serde_json::Value| serde_json::from_value(row["embedding"].clone());
+    let vectors: Vec<Vec<f32>> = rows.iter().map(|row| vector(row).unwrap()).collect();
+    let cosine = |other: &[f32]| {
+        vectors[0]
+            .iter()
+            .zip(other)
+            .map(|(a, b)| a * b)
+            .sum::<f32>()
+    };
+    assert!((cosine(&vectors[0]) - 1.0).abs() < 1e-4);
+    assert!(cosine(&vectors[1]) > cosine(&vectors[2]) + 0.2);
+
+    desk.run(&format!("embed {files} --out e.npy")).success();
+    let bytes = desk.read("e.npy");
+    let (header, values) =
+        bytes.split_at(10 + usize::from(u16::from_le_bytes([bytes[8], bytes[9]])));
+    assert!(header.starts_with(b"\x93NUMPY\x01\x00"));
+    assert!(String::from_utf8_lossy(header).contains("(3, 1024)"));
+    let values = values
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&value| f32::from_le_bytes(value));
+    assert!(values.eq(vectors.concat()));
+
+    desk.write("quiet.wav", wav(&[0.0; 16_000], 1));
+    assert!(json(&desk.run("embed quiet.wav --json"))[0]["embedding"].is_null());
+}

@@ -166,7 +166,7 @@ fn unusable_files_are_told_apart_and_left_alone() {
     let mut damaged = good.clone();
     damaged[good.len() / 2] ^= 1;
     let mut newer = good.clone();
-    let key = br#"version\":1"#;
+    let key = br#"version\":2"#;
     let place = good
         .windows(key.len())
         .position(|bytes| bytes == key)
@@ -189,4 +189,17 @@ fn unusable_files_are_told_apart_and_left_alone() {
         }
         assert!(desk.read("g") == bytes);
     }
+}
+
+#[test]
+fn a_gallery_of_the_first_release_is_told_that_enrolling_afresh_brings_more() {
+    let desk = Desk::with_team();
+    desk.run("list g").success().stderr("");
+    let old = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../sonoid/tests/galleries/v1/robust.sonoid"
+    );
+    desk.write("old", std::fs::read(old).unwrap());
+    desk.run("rename old john jack").success();
+    assert!(stderr(&desk.run("list old").success()).contains("enrolling afresh"));
 }

@@ -47,30 +47,18 @@ impl MelNoises {
     }
 }
 
-/// The random microphones and rooms that a [`MelAugmenter`] draws.
+/// Makes copies of mel energies as they might be at another microphone, in noise.
 ///
-/// Every copy gets a spectral tilt and, half the time, a low cut.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct MelChannel<'a> {
-    /// Further random frequency responses, each as its number of knots (2 to 1,024) and their
-    /// standard deviation in dB (up to 20).
-    pub ripples: &'a [(usize, f32)],
-    /// The share of copies that are reverberated, from 0 to 1.
-    pub room_share: f64,
-}
-
-/// Makes copies of mel energies as they might be in another room, at another microphone, in noise.
+/// A copy gets a spectral tilt of about 2 dB, a ripple of 1 dB and, half the time, a low cut.
 #[derive(Debug, Clone)]
 pub struct MelAugmenter<'a> {
     bank: &'a MelNoises,
-    channel: MelChannel<'a>,
     /// The energy of each byte of the bank.
     levels: [f32; 256],
     de_emphasis: Array1<f32>,
     centres_hz: Array1<f32>,
     /// The size of the cross term of speech and noise in each filter. Wide filters average it out.
     beat_depths: Array1<f32>,
-    hop_seconds: f32,
 }
 
 impl<'a> MelAugmenter<'a> {
@@ -78,14 +66,9 @@ impl<'a> MelAugmenter<'a> {
     ///
     /// # Errors
     ///
-    /// If the noises have other filters than the plan, or a setting is out of range.
-    pub fn new(bank: &'a MelNoises, mel: &MelPlan, channel: MelChannel<'a>) -> Result<Self> {
+    /// If the noises have other filters than the plan.
+    pub fn new(bank: &'a MelNoises, mel: &MelPlan) -> Result<Self> {
         check_size("filters of noise", bank.0.dim().2, mel.filters())?;
-        check("room_share", channel.room_share, 0.0..=1.0)?;
-        for &(knots, spread_db) in channel.ripples {
-            check_count("a ripple's knots", knots, 2..=1024)?;
-            check("a ripple's spread", spread_db, 0.0..=20.0)?;
-        }
         let resolution_hz = mel.settings().sample_rate as f32 / mel.settings().frame_length as f32;
         let beat_depth = |edges_hz: &[f32]| {
             let independent_bins = 0.45 + 0.42 * (edges_hz[2] - edges_hz[0]) / resolution_hz;
@@ -94,11 +77,9 @@ impl<'a> MelAugmenter<'a> {
         Ok(Self {
             beat_depths: mel.edges_hz().windows(3).map(beat_depth).collect(),
             bank,
-            channel,
             levels: std::array::from_fn(|code| power(-STEP_DB * code as f32)),
             de_emphasis: mel.de_emphasis().into(),
             centres_hz: mel.edges_hz()[1..=mel.filters()].to_vec().into(),
-            hop_seconds: mel.hop_seconds(),
         })
     }
 
@@ -116,14 +97,8 @@ impl<'a> MelAugmenter<'a> {
         let filters = self.centres_hz.len();
         check_size("filters", clean.ncols(), filters)?;
         check("snr_db", snr_db, -200.0..=200.0)?;
-        let mut gains = curve(filters, 3, 2.0, rng) * self.low_cut(rng);
-        for &(knots, spread_db) in self.channel.ripples {
-            gains *= &curve(filters, knots, spread_db, rng);
-        }
+        let gains = curve(filters, 3, 2.0, rng) * self.low_cut(rng) * curve(filters, 40, 1.0, rng);
         let mut speech = clean.to_owned();
-        if self.channel.room_share > 0.0 && rng.random_bool(self.channel.room_share) {
-            self.reverberate(&mut speech, rng);
-        }
         speech *= &gains;
         let noise = self.noise(clean.nrows(), rng);
         let power_of = |energies: &Array2<f32>| energies.sum_axis(Axis(0)).dot(&self.de_emphasis);
@@ -153,20 +128,6 @@ impl<'a> MelAugmenter<'a> {
         };
         self.centres_hz
             .mapv(|hz| 1.0 / (1.0 + (corner_hz / hz).powi(4)))
-    }
-
-    /// Adds the decaying tail of a room.
-    fn reverberate(&self, energies: &mut Array2<f32>, rng: &mut impl Rng) {
-        let decay = power(-60.0 * self.hop_seconds / rng.random_range(0.15..0.6));
-        let level = power(-rng.random_range(0.0..15.0));
-        let mut tail = Array1::<f32>::zeros(energies.ncols());
-        for frame in energies.rows_mut() {
-            Zip::from(frame).and(&mut tail).for_each(|energy, tail| {
-                let direct = *energy;
-                *energy += level * *tail;
-                *tail = decay * *tail + (1.0 - decay) * direct;
-            });
-        }
     }
 
     /// A noise of the bank, looped, recoloured and half the time swelling and fading.

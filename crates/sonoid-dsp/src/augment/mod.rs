@@ -24,8 +24,8 @@ mod energies;
 mod noise;
 mod telephone;
 
-pub use channel::{change_speed, microphone, room};
-pub use energies::{MelAugmenter, MelChannel, MelNoises};
+pub use channel::{change_speed, channel, clip, microphone, reverberate, room};
+pub use energies::{MelAugmenter, MelNoises};
 pub use noise::{colored_noise, excerpt, mix, white_noise};
 pub use telephone::telephone;
 

@@ -1,7 +1,8 @@
 //! Noise and channels.
 
 use sonoid_dsp::augment::{
-    change_speed, colored_noise, excerpt, microphone, mix, room, telephone, white_noise,
+    change_speed, channel, clip, colored_noise, excerpt, microphone, mix, reverberate, room,
+    telephone, white_noise,
 };
 
 use crate::signals::{
@@ -139,4 +140,39 @@ fn tiny_and_silent_clips_work_and_bad_input_is_refused() {
     ] {
         assert!(result.is_err());
     }
+}
+
+#[test]
+fn a_measured_room_adds_its_echo_without_delay() {
+    // The response has the energy 25, and its peak comes second.
+    let heard = reverberate(&[1.0, 0.0, 0.0, 2.0], &[0.0, 4.0, 0.0, 3.0]).unwrap();
+    for (found, expected) in heard.into_iter().zip([0.8, 0.0, 0.6, 1.6]) {
+        assert_near(found, expected, 1e-5);
+    }
+    assert!(reverberate(&[1.0], &[]).is_err());
+}
+
+#[test]
+fn a_channels_edges_fall_as_a_butterworth_filters_do() {
+    let level_db = |hz, passband_hz| {
+        let heard = channel(&tone(hz, RATE, CLIP), RATE, passband_hz, 4, &mut random(1));
+        power_db(&heard.unwrap()[2000..CLIP - 2000])
+    };
+    // 10 log₁₀(1 + 2⁸) an octave past an edge, and half the power at it.
+    for (hz, expected_db) in [
+        (300.0, -24.1),
+        (600.0, -3.0),
+        (1400.0, 0.0),
+        (6000.0, -24.1),
+    ] {
+        let loss_db = level_db(hz, 600.0..3000.0) - level_db(hz, 0.0..f32::MAX);
+        assert_near(loss_db, expected_db, 0.3);
+    }
+}
+
+#[test]
+fn clipping_cuts_off_the_loudest_share() {
+    let clipped = clip(&[1.0, -5.0, 2.0, 4.0, -3.0], 0.5).unwrap();
+    assert_eq!(clipped, [1.0, -3.0, 2.0, 3.0, -3.0]);
+    assert!(clip(&[], 0.5).unwrap().is_empty());
 }

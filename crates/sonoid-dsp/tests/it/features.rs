@@ -2,7 +2,8 @@
 
 use ndarray::{Array1, Array2, Axis, ShapeBuilder, Slice, array};
 use sonoid_dsp::{
-    Compression, Dct, append_deltas, deltas, log_energy, loud_frames, select_frames, subtract_mean,
+    Compression, Dct, Enhancement, append_deltas, deltas, log_energy, loud_frames, select_frames,
+    subtract_mean,
 };
 use sonoid_simd::InstructionSet;
 
@@ -161,4 +162,35 @@ fn empty_matrices_pass_through() {
             .unwrap()
             .is_empty()
     );
+}
+
+#[test]
+fn dereverberation_subtracts_the_decay_of_what_came_40_ms_before() {
+    let enhancement = Enhancement {
+        dereverberation: 0.5,
+        ..Enhancement::default()
+    };
+    let energies = array![[100.0], [0.0], [0.0], [0.0], [30.0], [30.0], [5.0]];
+    let found = enhancement.apply(energies.view()).unwrap();
+    // The tail is 20, 16 and 12.8; a fifth of the last energy is left.
+    for (&found, expected) in found.iter().zip([100.0, 0.0, 0.0, 0.0, 20.0, 22.0, 1.0]) {
+        assert_near(found, expected, 1e-4);
+    }
+}
+
+#[test]
+fn a_spectral_floor_spreads_a_peak_binomially_within_its_frame() {
+    let enhancement = Enhancement {
+        spectral_floor: 1.0,
+        ..Enhancement::default()
+    };
+    let mut energies = Array2::zeros((2, 21));
+    energies[[0, 10]] = 65_536.0;
+    energies[[0, 20]] = 0.001;
+    let found = enhancement.apply(energies.view()).unwrap();
+    // Sixteen choose 8, 7 and 6.
+    for (filter, expected) in [(10, 65_536.0 + 12_870.0), (9, 11_440.0), (12, 8_008.0)] {
+        assert_near(found[[0, filter]], expected, 0.1);
+    }
+    assert_eq!(found.row(1).sum(), 0.0);
 }

@@ -39,25 +39,31 @@
 //!
 //! If target and non-target scores are normal and *d* deviations apart, a threshold θ on their
 //! LLR accepts the share Q(θ/d + d/2) of non-targets. That is largest, Q(√(2θ)), at d = √(2θ). So
-//! θ = Q⁻¹(p)²/2 holds a false-accept rate *p* however easy or hard the audio is. Real scores are
-//! not quite normal, so fitting adds the least margin with which that rule holds for its trials in
-//! every kind of condition.
+//! θ = Q⁻¹(p)²/2 holds a false-accept rate *p* however easy or hard the audio is, as long as
+//! strangers are like the non-targets of the fit.
 //!
 //! # The allowance
 //!
-//! A stranger at the enrolment's own microphone, in its room or its noise, sounds more like the
-//! speaker than any trial of the fit did. One comparison cannot tell that from a likeness of
-//! voice. But a shared setting lifts the scores of *all* who were enrolled in it, so the threshold
-//! is raised by how far the other speakers' scores lie above the usual. With few or no others, a
-//! shared setting is presumed.
+//! They often are not. A stranger at the enrolment's own microphone, in its room or its noise,
+//! scores as high as the true speaker does on another day, and one comparison cannot tell the two
+//! apart. The rest of a [`Search`] can:
+//!
+//! - A shared setting lifts the scores of *all* who were enrolled in it.
+//! - In the enrolment's setting the true speaker scores about what their own enrolment does, its
+//!   *self score*, and a stranger scores a share of that.
+//!
+//! The [allowance](Calibration::allowance) is a linear function of such terms, and is added to the
+//! threshold. Its weights come from a logistic regression in which a stranger's name costs more in
+//! each setting that exceeds the rate, until none does by much.
 
+mod allowance;
+mod allowance_fit;
 mod regression;
 mod stored;
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
+pub use self::{allowance::Search, allowance_fit::Searches};
 use crate::{Error, metrics::probit};
 
 const TERMS: usize = 7;
@@ -66,17 +72,6 @@ const TERMS: usize = 7;
 const AMPLE_SECONDS: f32 = 3.0;
 /// Bounds the slope, so that no stored weights can make a score overflow.
 const MAX_LOG_SLOPE: f64 = 20.0;
-
-// How far a shared setting lifts strangers' scores, in deviations of the non-targets.
-/// What is assumed until other speakers' scores show it, and how many speakers that is worth.
-const PRESUMED_LIFT: f64 = 1.0;
-const PRESUMED_SPEAKERS: f64 = 1.5;
-/// A recording's scores are often this high by chance, which the threshold covers already.
-const USUAL_LIFT: f64 = 0.25;
-/// Past this, another speaker's score tells of the same voice and not of the setting.
-const MAX_LIFT: f64 = 3.5;
-/// Scores spread as they rise, so their tail moves further than their mean.
-const TAIL_FACTOR: f64 = 2.6;
 
 /// What is known about a comparison besides its score.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,17 +107,6 @@ impl Conditions {
     fn bandwidth(&self) -> f64 {
         f64::from(self.bandwidth.min(1.0)).max(0.0)
     }
-
-    /// A coarse class, within which the false-accept rate is checked.
-    fn kind(&self) -> [bool; 5] {
-        [
-            self.speech_seconds < 1.2,
-            self.speech_seconds < 4.0,
-            self.enrolled_seconds < 8.0,
-            self.snr_db < 10.0,
-            self.bandwidth < 1.0,
-        ]
-    }
 }
 
 /// One comparison whose truth is known.
@@ -144,25 +128,24 @@ pub struct Calibration {
     log_slope: [f64; TERMS],
     #[serde(deserialize_with = "stored::weights")]
     even_score: [f64; TERMS],
-    #[serde(deserialize_with = "stored::size")]
-    margin: f64,
     #[serde(deserialize_with = "stored::number")]
     non_target_mean: f64,
     #[serde(deserialize_with = "stored::size")]
     non_target_deviation: f64,
+    #[serde(default = "allowance::cautious", deserialize_with = "stored::weights")]
+    allowance: [f64; allowance::TERMS],
 }
 
 impl Calibration {
-    /// Fits the map and the margin. The trials should span the conditions that will be met.
+    /// Fits the map. The trials should span the conditions that will be met. Until the allowance
+    /// is [fitted](Self::fit_allowance) too, it has weights that suit most recognisers.
     ///
     /// # Errors
     ///
     /// If a score is not finite, there are no target or no non-target trials, or the targets do
     /// not score higher on average.
     pub fn fit(trials: &[Trial]) -> Result<Self, Error> {
-        let mut calibration = regression::fit(trials)?;
-        calibration.margin = calibration.least_margin(trials);
-        Ok(calibration)
+        regression::fit(trials)
     }
 
     /// The natural logarithm of how much likelier `score` is from the speaker than from another.
@@ -173,27 +156,11 @@ impl Calibration {
 
     /// The log-likelihood ratio that a stranger reaches, against any of `speakers` speakers, at
     /// most the share `false_accept` of the time. A rate of 0, or not a number, gives infinity.
+    ///
+    /// Add the [`allowance`](Self::allowance), unless every stranger has a setting of their own.
     pub fn threshold(&self, false_accept: f64, speakers: usize) -> f32 {
         let each = false_accept.max(0.0) / speakers.max(1) as f64;
-        (normal_threshold(each) + self.margin) as f32
-    }
-
-    /// What to add to the [`threshold`](Self::threshold) for one recording, in case it shares its
-    /// room, noise or microphone with the enrolments.
-    ///
-    /// `conditions` are those of the best speaker, and `others` are the raw scores of the rest.
-    pub fn allowance(&self, conditions: &Conditions, others: impl IntoIterator<Item = f32>) -> f32 {
-        let deviation = self.non_target_deviation;
-        // Fewer bands hear less of a setting.
-        let presumed = PRESUMED_LIFT * conditions.bandwidth().sqrt() * deviation;
-        let (mut lift, mut count) = (presumed * PRESUMED_SPEAKERS, PRESUMED_SPEAKERS);
-        for score in others {
-            lift += (f64::from(score) - self.non_target_mean).min(MAX_LIFT * deviation);
-            count += 1.0;
-        }
-        let (slope, _) = self.line(&conditions.terms());
-        (slope * TAIL_FACTOR * (lift / count - USUAL_LIFT * deviation).max(0.0))
-            .min(f32::MAX.into()) as f32
+        (probit(each.min(0.5)).powi(2) / 2.0) as f32
     }
 
     fn line(&self, terms: &[f64; TERMS]) -> (f64, f64) {
@@ -201,34 +168,4 @@ impl Calibration {
         let log_slope: f64 = weigh(&self.log_slope);
         (log_slope.min(MAX_LOG_SLOPE).exp(), weigh(&self.even_score))
     }
-
-    fn least_margin(&self, trials: &[Trial]) -> f64 {
-        /// Fewer false accepts than this are chance, not a measured rate.
-        const LEAST_EVENTS: usize = 10;
-
-        let mut kinds = BTreeMap::<_, Vec<f32>>::new();
-        for trial in trials.iter().filter(|trial| !trial.is_target) {
-            let ratio = self.log_likelihood_ratio(trial.score, &trial.conditions);
-            kinds
-                .entry(trial.conditions.kind())
-                .or_default()
-                .push(ratio);
-        }
-        let mut margin = 0.0_f64;
-        for ratios in kinds.values_mut() {
-            for rate in [1e-2, 1e-3, 1e-4] {
-                let allowed = (rate * ratios.len() as f64) as usize;
-                if allowed >= LEAST_EVENTS {
-                    let (_, first_refused, _) =
-                        ratios.select_nth_unstable_by(allowed, |a, b| b.total_cmp(a));
-                    margin = margin.max(f64::from(*first_refused) - normal_threshold(rate));
-                }
-            }
-        }
-        margin
-    }
-}
-
-fn normal_threshold(false_accept: f64) -> f64 {
-    probit(false_accept.min(0.5)).powi(2) / 2.0
 }

@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::{Calibration, TERMS, Trial};
+use super::{Calibration, TERMS, Trial, allowance::PRIOR};
 use crate::{Error, error::check_range};
 
 const WEIGHTS: usize = 2 * TERMS;
@@ -65,7 +65,7 @@ fn calibration(weights: &DVector<f64>) -> Calibration {
     Calibration {
         log_slope: std::array::from_fn(|term| weights[term]),
         even_score: std::array::from_fn(|term| weights[TERMS + term]),
-        margin: 0.0,
+        allowance: PRIOR,
         non_target_mean: 0.0,
         non_target_deviation: 1.0,
     }

@@ -2,12 +2,15 @@
 
 use serde::{Deserialize, Deserializer, de::Error};
 
-use super::TERMS;
-
 const LARGEST: f64 = f32::MAX as f64;
 
-pub(super) fn weights<'de, D: Deserializer<'de>>(source: D) -> Result<[f64; TERMS], D::Error> {
-    let weights = <[f64; TERMS]>::deserialize(source)?;
+pub(super) fn weights<'de, D: Deserializer<'de>, const N: usize>(
+    source: D,
+) -> Result<[f64; N], D::Error>
+where
+    [f64; N]: Deserialize<'de>,
+{
+    let weights = <[f64; N]>::deserialize(source)?;
     for weight in weights {
         check("weight", weight, -LARGEST)?;
     }
@@ -19,7 +22,7 @@ pub(super) fn number<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Err
 }
 
 pub(super) fn size<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
-    check("margin or deviation", f64::deserialize(source)?, 0.0)
+    check("deviation", f64::deserialize(source)?, 0.0)
 }
 
 fn check<E: Error>(name: &str, value: f64, least: f64) -> Result<f64, E> {
@@ -36,21 +39,21 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::calibration::{Calibration, Conditions};
+    use crate::calibration::{Calibration, Conditions, Search, TERMS, allowance};
 
-    fn load(slope: f64, even: f64, margin: f64) -> serde_json::Result<Calibration> {
+    fn load(slope: f64, even: f64, weight: f64) -> serde_json::Result<Calibration> {
         let (slope, even) = ([slope; TERMS], [even; TERMS]);
+        let allowance = [weight; allowance::TERMS];
         serde_json::from_value(
-            json!({ "log_slope": slope, "even_score": even, "margin": margin, "non_target_mean": -LARGEST, "non_target_deviation": LARGEST }),
+            json!({ "log_slope": slope, "even_score": even, "allowance": allowance, "non_target_mean": -LARGEST, "non_target_deviation": LARGEST }),
         )
     }
 
     #[test]
     fn a_stored_calibration_is_refused_or_gives_finite_numbers() {
-        for [slope, even, margin] in [[1e39, 0.0, 0.0], [0.0, -1e308, 0.0], [0.0, 0.0, 1e69]] {
-            assert!(load(slope, even, margin).is_err());
+        for [slope, even, weight] in [[1e39, 0.0, 0.0], [0.0, -1e308, 0.0], [0.0, 0.0, 1e69]] {
+            assert!(load(slope, even, weight).is_err());
         }
-        assert!(load(0.0, 0.0, -1.0).is_err());
 
         let conditions = Conditions {
             speech_seconds: 0.0,
@@ -62,7 +65,13 @@ mod tests {
             let extreme = load(slope, LARGEST, LARGEST).unwrap();
             assert!(extreme.log_likelihood_ratio(1.0, &conditions).is_finite());
             assert!(extreme.threshold(1e-9, 100_000).is_finite());
-            assert!(extreme.allowance(&conditions, [f32::MAX]).is_finite());
+            let search = Search {
+                score: 0.0,
+                conditions,
+                self_score: Some(f32::MAX),
+                others: vec![f32::MAX],
+            };
+            assert!(extreme.allowance(&search).is_finite());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 use sonoid_scoring::{
-    calibration::{Calibration, Conditions, Trial},
+    calibration::{Calibration, Conditions, Search, Searches, Trial},
     metrics::probit,
 };
 
@@ -72,13 +72,6 @@ fn one_threshold_holds_the_rate_in_easy_and_hard_conditions() {
 }
 
 #[test]
-fn a_heavy_tail_raises_the_threshold_until_the_rate_holds() {
-    let trials = [trials(), normal(600, (24.0, 3.0), 0.0, false)].concat();
-    let calibration = Calibration::fit(&trials).unwrap();
-    assert!(false_accepts(&calibration, &trials, 0.0, 0.01) <= 0.0101);
-}
-
-#[test]
 fn a_few_separable_trials_give_no_certainty() {
     let trials = [
         normal(5, (9.0, 0.1), 0.0, true),
@@ -109,27 +102,79 @@ fn trials_that_teach_nothing_are_refused() {
     }
 }
 
-#[test]
-fn the_allowance_follows_the_other_speakers_scores() {
-    // A slope of e⁰ = 1, and non-targets at 10 ± 2.
-    let zeros = [0.0; 7];
-    let calibration: Calibration = serde_json::from_value(serde_json::json!({
-        "log_slope": zeros, "even_score": zeros, "margin": 0.0,
-        "non_target_mean": 10.0, "non_target_deviation": 2.0,
-    }))
-    .unwrap();
-    let allowance = |others: &[f32]| calibration.allowance(&at(0.0), others.iter().copied());
-    assert_abs_diff_eq!(allowance(&[]), 2.6 * (2.0 - 0.5), epsilon = 1e-5);
-    let narrow = Conditions {
-        bandwidth: 0.25,
-        ..at(0.0)
+/// Searches among `size` in a setting that lifts every score by `lift`. A stranger's scores have
+/// the mean 10 + `lift` and the deviation 2, and the true speaker's are 12 higher.
+fn searches(size: usize, lift: f64, seed: u64) -> Searches {
+    let mut state = seed;
+    let mut score = |mean: f64| {
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
+        let uniform = ((state >> 40) as f64 + 0.5) / f64::from(1 << 24);
+        (mean + lift + 2.0 * probit(uniform)) as f32
     };
-    assert_abs_diff_eq!(
-        calibration.allowance(&narrow, []),
-        2.6 * (1.0 - 0.5),
-        epsilon = 1e-5
-    );
-    assert_eq!(allowance(&[10.0; 50]), 0.0);
-    assert_abs_diff_eq!(allowance(&[14.0; 5000]), 2.6 * (4.0 - 0.5), epsilon = 0.01);
-    assert_eq!(allowance(&[1000.0]), allowance(&[17.0]));
+    let mut search = |first_mean| {
+        let mut others: Vec<_> = (1..size).map(|_| score(10.0)).collect();
+        others.push(score(first_mean));
+        others.sort_by(f32::total_cmp);
+        Search {
+            score: others.pop().unwrap(),
+            conditions: at(30.0),
+            self_score: Some(22.0 + lift as f32),
+            others,
+        }
+    };
+    Searches {
+        targets: (0..2000).map(|_| search(22.0)).collect(),
+        strangers: (0..2000).map(|_| search(10.0)).collect(),
+        weight: 200.0,
+        is_held: true,
+    }
+}
+
+fn share_named(calibration: &Calibration, searches: &[Search], allows: bool) -> f64 {
+    let is_named = |search: &&Search| {
+        let threshold = calibration.threshold(0.01, 1 + search.others.len());
+        let allowance = if allows {
+            calibration.allowance(search)
+        } else {
+            0.0
+        };
+        calibration.log_likelihood_ratio(search.score, &search.conditions) >= threshold + allowance
+    };
+    searches.iter().filter(is_named).count() as f64 / searches.len() as f64
+}
+
+#[test]
+fn a_fitted_allowance_holds_the_rate_in_a_setting_that_it_has_not_seen() {
+    let mut calibration = Calibration::fit(&trials()).unwrap();
+    let fitted = [(1, 0.0), (1, 6.0), (5, 0.0), (5, 6.0), (20, 0.0), (20, 6.0)];
+    let fitted = fitted.map(|(size, lift)| searches(size, lift, size as u64));
+    calibration.fit_allowance(&fitted).unwrap();
+    for size in [1, 5, 20] {
+        let Searches {
+            targets, strangers, ..
+        } = searches(size, 4.0, 99);
+        assert!(share_named(&calibration, &strangers, false) > 0.1);
+        assert!(share_named(&calibration, &strangers, true) <= 0.01);
+        assert!(share_named(&calibration, &targets, true) >= 0.9);
+    }
+}
+
+#[test]
+fn searches_that_teach_nothing_are_refused() {
+    let mut calibration = Calibration::fit(&trials()).unwrap();
+    let before = calibration.clone();
+    let faults: [fn(&mut Searches); 4] = [
+        |searches| searches.targets.clear(),
+        |searches| searches.strangers.clear(),
+        |searches| searches.strangers[0].score = f32::NAN,
+        |searches| searches.weight = 0.0,
+    ];
+    for fault in faults {
+        let mut searches = searches(2, 0.0, 1);
+        fault(&mut searches);
+        assert!(calibration.fit_allowance([&searches]).is_err());
+    }
+    assert_eq!(calibration, before);
 }

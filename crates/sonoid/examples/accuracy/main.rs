@@ -1,184 +1,153 @@
 //! Prints the tables of `docs/accuracy.md`.
 //!
-//! `cargo run --release --example accuracy -- CORPUS [GALLERY]`, where `CORPUS` is laid out as
-//! that page says and `GALLERY` is an empty gallery to use in place of the embedded one.
+//! `cargo run --release --example accuracy -- CORPUS FIELD [GALLERY]`, where the folders are laid
+//! out as that page says and `GALLERY` is an empty gallery to use in place of the embedded one.
 
 #![allow(clippy::print_stdout)]
 
 mod study;
 
-use std::{env, error::Error, path::Path};
+use std::{env, error::Error, path::PathBuf};
 
-use sonoid::{Gallery, Progress, Result};
+use sonoid::{Gallery, Result};
 use study::{
-    Clips,
-    Condition::{Clean, Noise, OneNoise, OneRoom, Room, Telephone},
-    SIZES, leaks,
+    Answers,
+    Condition::{Clean, Echo, Noise, Telephone},
+    Decisions, Study,
 };
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let root = env::args_os()
-        .nth(1)
-        .ok_or("usage: accuracy CORPUS [GALLERY]")?;
-    let root = Path::new(&root);
-    let empty = env::args_os()
-        .nth(2)
+    let mut arguments = env::args_os().skip(1).map(PathBuf::from);
+    let folders = arguments.next().zip(arguments.next());
+    let (corpus, field) = folders.ok_or("usage: accuracy CORPUS FIELD [GALLERY]")?;
+    let empty = arguments
+        .next()
         .map_or_else(Gallery::pretrained, Gallery::load)?;
-    let open = |name| Clips::open(&root.join(name));
-    let (enrolment, strangers) = (open("enroll")?, open("strangers")?);
-    let tests = [open("test-same")?, open("test-cross")?];
-
-    conditions(&enrolment.enroll_in(&empty)?, &tests, root)?;
-    amounts(&empty, &enrolment, &tests, root)?;
-    println!("\nStrangers, who had no part in the calibration");
-    leak_table(&empty, &enrolment, &strangers, root)?;
-    settings(&empty, &enrolment, &tests, &strangers, root)?;
-    for half in [0, 1] {
-        println!("\nCalibrated anew on half {half} of the speakers, and checked on the other");
-        held_out(&empty, &enrolment, &tests, &strangers, half, root)?;
+    let study = Study::open(empty, &corpus, &field)?;
+    for table in [people, settings, sounds, noise, amounts, strangers, pairs] {
+        table(&study)?;
     }
     Ok(())
 }
 
-fn conditions(gallery: &Gallery, tests: &[Clips; 2], root: &Path) -> Result<()> {
-    println!(
-        "| Condition | Error, same | cross | EER, same | cross | Named rightly, same | cross |"
-    );
-    for condition in [Clean, Noise(10.0), Noise(0.0), Telephone, Room] {
-        let answers = |test: &Clips| test.under(condition, root)?.identify(gallery);
-        let (same, cross, all) = (
-            answers(&tests[0])?,
-            answers(&tests[1])?,
-            gallery.speakers().len(),
-        );
-        let (same_eer, cross_eer) = (same.equal_error_rate()?, cross.equal_error_rate()?);
-        let figures = [
-            same.error(all),
-            cross.error(all),
-            same_eer,
-            cross_eer,
-            same.named_rightly(all),
-            cross.named_rightly(all),
-        ];
-        row(&format!("{condition:?}"), &figures);
-    }
-    Ok(())
-}
-
-fn amounts(empty: &Gallery, enrolment: &Clips, tests: &[Clips; 2], root: &Path) -> Result<()> {
-    println!("\nError with 50 and 5 enrolled, on test-same and then test-cross");
-    println!("| Enrolment | Test | 50 | 5 | 50 | 5 |");
-    let enrolments = [
-        ("2 s", enrolment.recut(2, 1)),
-        ("5 s", enrolment.recut(5, 1)),
-        ("12 s", enrolment.recut(12, 1)),
-        ("12 × 1 s", enrolment.recut(1, 12)),
-        ("30 s", enrolment.clone()),
-        ("30 s, telephone", enrolment.under(Telephone, root)?),
-    ];
-    for (name, clips) in enrolments {
-        let gallery = clips.enroll_in(empty)?;
-        let in_room = (name == "30 s").then_some([(3, Room), (10, Room)]);
-        let clean = [(1, Clean), (3, Clean), (10, Clean)];
-        for (seconds, condition) in clean.into_iter().chain(in_room.into_iter().flatten()) {
-            let mut figures = Vec::new();
-            for test in tests {
-                let answers = test
-                    .recut(seconds, 10)
-                    .under(condition, root)?
-                    .identify(&gallery)?;
-                figures.extend([answers.error(gallery.speakers().len()), answers.error(5)]);
-            }
-            row(&format!("{name} | {seconds} s, {condition:?}"), &figures);
-        }
-    }
-    Ok(())
-}
-
-fn leak_table(empty: &Gallery, enrolment: &Clips, strangers: &Clips, root: &Path) -> Result<()> {
-    println!("| Condition | Clip | Enrolment | Named, 1 enrolled | 5 | all |");
-    for leak in leaks(empty, enrolment, strangers, root)? {
-        let label = format!(
-            "{:?} | {} s | {} s",
-            leak.condition, leak.seconds, leak.enrolled_seconds
-        );
-        row(&label, &leak.named);
-    }
-    Ok(())
-}
-
-fn settings(
-    empty: &Gallery,
-    enrolment: &Clips,
-    tests: &[Clips; 2],
-    strangers: &Clips,
-    root: &Path,
-) -> Result<()> {
-    println!("\nEnrolment and test in one setting, with 1, 5 and 50 enrolled");
-    println!("| Setting | Strangers named | | | Named rightly, same | | | cross | | |");
-    for setting in [Clean, Telephone, OneRoom, OneNoise] {
-        let gallery = enrolment.under(setting, root)?.enroll_in(empty)?;
-        let answers = |clips: &Clips| clips.under(setting, root)?.identify(&gallery);
-        let strangers = answers(strangers)?;
-        let mut figures = SIZES.map(|size| strangers.strangers_named(size)).to_vec();
-        for test in tests {
-            let answers = answers(test)?;
-            figures.extend(SIZES.map(|size| answers.named_rightly(size)));
-        }
-        row(&format!("{setting:?}"), &figures);
-    }
-    Ok(())
-}
-
-fn held_out(
-    empty: &Gallery,
-    enrolment: &Clips,
-    tests: &[Clips; 2],
-    strangers: &Clips,
-    half: usize,
-    root: &Path,
-) -> Result<()> {
-    let speakers = enrolment.0.chunk_by(|a, b| a.0 == b.0).map(|own| &own[0].0);
-    let fitted: Vec<_> = speakers.skip(half).step_by(2).collect();
-    let part = |clips: &[&Clips], is_fitted| {
-        let all = clips.iter().flat_map(|clips| &clips.0);
-        Clips(
-            all.filter(|clip| fitted.contains(&&clip.0) == is_fitted)
-                .cloned()
-                .collect(),
-        )
-    };
-    let mut gallery = part(&[enrolment], true).enroll_in(empty)?;
-    gallery.calibrate(
-        &part(&[&tests[0], &tests[1]], true).corpus()?,
-        Progress::SILENT,
-    )?;
-    fitted.iter().try_for_each(|name| gallery.remove(name))?;
-
-    let others = part(&[enrolment], false);
-    conditions(
-        &others.enroll_in(&gallery)?,
-        &[part(&[&tests[0]], false), part(&[&tests[1]], false)],
-        root,
-    )?;
-    let leaks = leaks(&gallery, &others, strangers, root)?;
-    let most = |size: usize| {
-        leaks
-            .iter()
-            .map(|leak| leak.named[size])
-            .fold(0.0, f64::max)
-    };
-    row(
-        "Most strangers named, with 1, 5 and 25 enrolled",
-        &[0, 1, 2].map(most),
-    );
-    Ok(())
+fn heading(columns: &str) {
+    println!("\n| {columns} |");
 }
 
 fn row(label: &str, figures: &[f64]) {
-    let cells: Vec<_> = figures
+    let cells = figures.iter().map(|figure| format!("{figure:.1}"));
+    println!("| {label} | {} |", Vec::from_iter(cells).join(" | "));
+}
+
+const DECISIONS: &str = "Named, of 1 | of 5 | of half | Strangers named, by 1 | by 5 | by half";
+
+fn people(study: &Study) -> Result<()> {
+    heading(&format!(
+        "Speech | Error | Error, second half | {DECISIONS}"
+    ));
+    for set in study.people.iter().chain(&study.audiobooks) {
+        let answers = study.answers(set)?;
+        let Decisions {
+            error,
+            named,
+            strangers,
+        } = answers.decisions();
+        let errors = [error, answers.of_second_half().error()];
+        row(&set.name, &[&errors[..], &named, &strangers].concat());
+    }
+    Ok(())
+}
+
+fn settings(study: &Study) -> Result<()> {
+    heading(&format!("Setting | Error | {DECISIONS}"));
+    for (name, it) in study.settings()? {
+        row(name, &[&[it.error][..], &it.named, &it.strangers].concat());
+    }
+    Ok(())
+}
+
+fn sounds(study: &Study) -> Result<()> {
+    heading("Sound | Taken for speech | Strangers named after 3 s of it | Named after 15 s of it");
+    for (name, sounds) in [("music", &study.music), ("noise", &study.noises)] {
+        let it = study.sound_rates(sounds)?;
+        row(
+            name,
+            &[
+                it.taken_for_speech,
+                it.strangers_after_it,
+                it.named_after_it,
+            ],
+        );
+    }
+    Ok(())
+}
+
+fn noise(study: &Study) -> Result<()> {
+    heading(
+        "Test clips | Same chapter: error | second half | named | Other chapters: error | second half | named",
+    );
+    let gallery = study.audiobooks[0].enrollment.enroll_in(&study.empty)?;
+    for (name, condition) in [
+        ("clean", Clean),
+        ("noise at 10 dB", Noise(&study.noises, 10.0)),
+        ("noise at 0 dB", Noise(&study.noises, 0.0)),
+        ("telephone line", Telephone),
+        ("echoing room", Echo),
+    ] {
+        let mut figures = Vec::new();
+        for set in &study.audiobooks {
+            let answers = Answers::new(&gallery, &set.test.under(condition)?)?;
+            figures.extend([
+                answers.error(),
+                answers.of_second_half().error(),
+                answers.named(50),
+            ]);
+        }
+        row(name, &figures);
+    }
+    Ok(())
+}
+
+fn amounts(study: &Study) -> Result<()> {
+    heading("Enrolled | Test | Same chapter: error | named | Other chapters: error | named");
+    for enrolled in [2.0, 5.0, 12.0, 30.0] {
+        let enrollment = study.audiobooks[0].enrollment.recut(enrolled, 1);
+        let gallery = enrollment.enroll_in(&study.empty)?;
+        for seconds in [1.0, 3.0, 10.0] {
+            let mut figures = Vec::new();
+            for set in &study.audiobooks {
+                let answers = Answers::new(&gallery, &set.test.recut(seconds, 10))?;
+                figures.extend([answers.error(), answers.named(50)]);
+            }
+            row(&format!("{enrolled} s | {seconds} s"), &figures);
+        }
+    }
+    Ok(())
+}
+
+fn strangers(study: &Study) -> Result<()> {
+    heading("Strangers' clips | Most named, by 1 | by 5 | by 50");
+    let conditions = [Clean, Noise(&study.noises, 5.0), Telephone];
+    let rates = study.most_strangers_named(&conditions)?;
+    for (name, rates) in ["clean", "noise at 5 dB", "telephone line"]
         .iter()
-        .map(|figure| format!("{figure:.1}"))
-        .collect();
-    println!("| {label} | {} |", cells.join(" | "));
+        .zip(rates)
+    {
+        row(name, &rates);
+    }
+    Ok(())
+}
+
+fn pairs(study: &Study) -> Result<()> {
+    heading(
+        "Speech | Equal error rate: score | embedding | Pairs accepted: one person | two people",
+    );
+    for set in study.people.iter().chain(&study.audiobooks) {
+        let errors = [
+            study.answers(set)?.equal_error_rate()?,
+            study.embedding_error(set)?,
+        ];
+        row(&set.name, &[errors, study.pairs_accepted(set)?].concat());
+    }
+    Ok(())
 }

@@ -74,7 +74,7 @@ impl<R: Recognizer> Gallery<R> {
     /// measures the answers.
     ///
     /// Each recording is read once. What is learnt of it is held from its first pair to its last,
-    /// which takes about 0.3 MB with the default recipe.
+    /// which takes about 0.4 MB with the default recipe.
     ///
     /// # Errors
     ///
@@ -134,7 +134,7 @@ impl<R: Recognizer> Gallery<R> {
         let claim = |enrolled: &Side<R>, test: &Side<R>| -> Result<Verification> {
             let claimed = enrolled.voiceprint.as_ref();
             let scorer = Scorer::new(&self.recognizer, claimed.as_slice())?;
-            Ok(self.verification(point, claimed, &scorer.evidence(&test.utterance)?))
+            Ok(self.verification(point, &scorer.evidence(&test.utterance)?))
         };
         let (one, other) = (claim(a, b)?, claim(b, a)?);
         Ok(Verification {

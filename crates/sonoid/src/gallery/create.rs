@@ -2,7 +2,7 @@
 
 use super::Gallery;
 use crate::{
-    Audio, Builtin, Corpus, Error, Progress, Recipe, Result,
+    Audio, Augmentation, Builtin, Corpus, Error, Progress, Recipe, Result, TrainingReport,
     papers::{GmmUbm, MultiSnr},
     robust::Robust,
 };
@@ -48,16 +48,38 @@ impl Gallery {
         noise: &[Audio],
         progress: Progress<'_>,
     ) -> Result<Self> {
-        Ok(Self::new(match recipe {
+        Ok(Self::train_with(recipe, corpus, &noise.into(), progress)?.0)
+    }
+
+    /// [`train`](Self::train) with measured rooms too. The `robust` recipe also reports what it
+    /// used, as [`Robust::train_with`] describes.
+    ///
+    /// # Errors
+    ///
+    /// As [`train`](Self::train).
+    pub fn train_with(
+        recipe: &Recipe,
+        corpus: &Corpus,
+        augmentation: &Augmentation,
+        progress: Progress<'_>,
+    ) -> Result<(Self, Option<TrainingReport>)> {
+        let extras = augmentation.noise.len() + augmentation.rooms.len();
+        let (recognizer, report) = match recipe {
             Recipe::Robust(recipe) => {
-                Builtin::Robust(Robust::train(recipe, corpus, noise, progress)?)
+                let (robust, report) = Robust::train_with(recipe, corpus, augmentation, progress)?;
+                (Builtin::Robust(robust), Some(report))
             }
-            Recipe::GmmUbm(recipe) if noise.is_empty() => {
-                Builtin::GmmUbm(GmmUbm::train(recipe, corpus, progress)?)
-            }
+            Recipe::GmmUbm(recipe) if extras == 0 => (
+                Builtin::GmmUbm(GmmUbm::train(recipe, corpus, progress)?),
+                None,
+            ),
             Recipe::GmmUbm(_) => {
-                let allowed = "0, because only the robust recipe trains with noise";
-                return Err(Error::setting("the number of noises", noise.len(), allowed));
+                let allowed = "0, because only the robust recipe trains with them";
+                return Err(Error::setting(
+                    "the number of noises and rooms",
+                    extras,
+                    allowed,
+                ));
             }
             Recipe::MultiSnr(_) => {
                 let allowed = "one with a background model; this one enrols without training";
@@ -67,6 +89,7 @@ impl Gallery {
                     allowed,
                 ));
             }
-        }))
+        };
+        Ok((Self::new(recognizer), report))
     }
 }

@@ -1,14 +1,14 @@
-//! A gallery as bytes: format version 1, as `docs/format.md` describes it.
+//! A gallery as bytes: format version 2, as `docs/format.md` describes it.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use sonoid_core::{Archive, ArchiveKind};
 use sonoid_scoring::calibration::Calibration;
 
 use super::{Gallery, entries::Entry};
 use crate::{Error, Persistent, Result};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const RECOGNIZER: &str = "recognizer";
 
 #[derive(Serialize, Deserialize)]
@@ -16,7 +16,7 @@ const RECOGNIZER: &str = "recognizer";
 struct Manifest {
     version: u64,
     recognizer: Value,
-    calibration: Option<Calibration>,
+    calibration: Option<Value>,
     speakers: Vec<Entry>,
 }
 
@@ -59,7 +59,7 @@ impl<R: Persistent> Gallery<R> {
         let manifest = Manifest {
             version: VERSION,
             recognizer,
-            calibration: self.calibration.clone(),
+            calibration: self.calibration.as_ref().map(|it| json!(it)),
             speakers,
         };
         archive.write(&manifest)
@@ -104,8 +104,30 @@ impl<'a> Contents<'a> {
         if self.manifest.calibration.is_some() && !gallery.recognizer.has_background() {
             return Err(gallery.closed_set());
         }
-        gallery.calibration = self.manifest.calibration;
+        let (version, stored) = (self.manifest.version, self.manifest.calibration);
+        gallery.calibration = stored.map(|it| calibration(it, version)).transpose()?;
         gallery.add_entries(self.manifest.speakers, &mut self.archive)?;
         Ok(gallery)
     }
+}
+
+/// Version 1 has a margin in place of an allowance, and its non-targets each had a setting of their
+/// own. The default allowance is measured in non-targets of whom some share one.
+fn calibration(mut stored: Value, version: u64) -> Result<Calibration> {
+    /// From the first kind to the second, in deviations. Chosen so that galleries of the model of
+    /// version 1 name at most 3% of strangers among five, on the sets of `docs/accuracy.md`.
+    const LIFT: f64 = 0.3;
+    const WIDENING: f64 = 1.1;
+
+    if let (1, Some(fields)) = (version, stored.as_object_mut()) {
+        fields.remove("margin");
+        let number = |key| fields.get(key).and_then(Value::as_f64);
+        if let Some((mean, deviation)) =
+            number("non_target_mean").zip(number("non_target_deviation"))
+        {
+            fields["non_target_mean"] = json!(mean + LIFT * deviation);
+            fields["non_target_deviation"] = json!(WIDENING * deviation);
+        }
+    }
+    Calibration::deserialize(stored).map_err(Error::damaged)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     Candidate, Gallery, Identification, IdentifyOptions, Speaker, Verification,
     scorer::{Evidence, Scorer},
-    threshold::{OperatingPoint, RawScore},
+    threshold::OperatingPoint,
 };
 use crate::{Audio, Error, Missing, Piece, Recognizer, Result};
 
@@ -63,7 +63,7 @@ impl<R: Recognizer> Gallery<R> {
         let claimed = self.get(name)?;
         let scorer = Scorer::new(&self.recognizer, &[claimed])?;
         let evidence = scorer.score(self.recognizer.segmenter().read(audio)?)?;
-        Ok(self.verification(&point, Some(claimed), &evidence))
+        Ok(self.verification(&point, &evidence))
     }
 
     /// What a claim is held to.
@@ -78,19 +78,12 @@ impl<R: Recognizer> Gallery<R> {
         }
     }
 
-    /// Judges the evidence against a roster of `claimed` alone. Without a voiceprint there is no score.
-    pub(super) fn verification(
-        &self,
-        point: &OperatingPoint,
-        claimed: Option<&R::Voiceprint>,
-        evidence: &Evidence,
-    ) -> Verification {
-        let enrolled_seconds = claimed.map_or(0.0, |it| self.recognizer.speech_seconds(it));
-        let raw = evidence.comparisons.first();
-        let raw = raw.map(|comparison| RawScore::new(evidence, comparison, enrolled_seconds));
+    /// Judges the evidence against a roster of one. With an empty roster there is no score.
+    pub(super) fn verification(&self, point: &OperatingPoint, evidence: &Evidence) -> Verification {
+        let raw = evidence.scores.first();
         Verification {
-            score: raw.map(|raw| point.log_likelihood_ratio(&raw)),
-            threshold: point.threshold(raw.iter()),
+            score: raw.map(|raw| point.log_likelihood_ratio(raw)),
+            threshold: point.threshold(raw.into_iter()),
             speech_seconds: evidence.speech_seconds,
         }
     }
@@ -158,14 +151,11 @@ impl<R: Recognizer> Identifier<R> {
 
     pub(super) fn identification(&self, evidence: &Evidence) -> Identification {
         let point = self.operating_point.as_ref();
-        let compared = self.speakers.iter().zip(&evidence.comparisons);
-        let candidates = compared.map(|(speaker, comparison)| {
-            let raw = RawScore::new(evidence, comparison, speaker.speech_seconds());
-            Candidate {
-                speaker: Arc::clone(&speaker.name),
-                score: point.map_or(raw.score, |point| point.log_likelihood_ratio(&raw)),
-                raw,
-            }
+        let compared = self.speakers.iter().zip(&evidence.scores);
+        let candidates = compared.map(|(speaker, &raw)| Candidate {
+            speaker: Arc::clone(&speaker.name),
+            score: point.map_or(raw.score, |point| point.log_likelihood_ratio(&raw)),
+            raw,
         });
         Identification::new(
             candidates.collect(),

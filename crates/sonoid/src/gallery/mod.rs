@@ -32,7 +32,7 @@ use sonoid_scoring::calibration::Calibration;
 
 pub(crate) use self::identify::Identifier;
 pub use self::{
-    calibrate::CalibrationReport,
+    calibrate::{CalibrationReport, HeldOutRates},
     decision::{Candidate, Decision, Identification, Verification},
     listener::Listener,
     options::IdentifyOptions,

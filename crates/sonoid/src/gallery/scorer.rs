@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use sonoid_core::MIN_SPEECH_SECONDS;
+use sonoid_scoring::calibration::Conditions;
 
+use super::threshold::RawScore;
 use crate::{Comparison, Piece, Recognizer, Result, ScoreRule, builtin};
 
 /// A recogniser and a roster. It owns a share of both, so it can outlive its gallery.
 pub(super) struct Scorer<R: Recognizer> {
     pub(super) recognizer: Arc<R>,
     roster: Arc<R::Roster>,
+    /// The seconds of speech and the self score of each voiceprint.
+    enrollments: Arc<[(f32, Option<f32>)]>,
 }
 
 /// A recording under test, as far as it has been heard.
@@ -24,9 +28,8 @@ pub(super) struct Utterance<P> {
 /// What a recording scored.
 pub(super) struct Evidence {
     /// One for each voiceprint, in the roster's order; empty if there was too little speech.
-    pub(super) comparisons: Vec<Comparison>,
+    pub(super) scores: Vec<RawScore>,
     pub(super) speech_seconds: f32,
-    pub(super) snr_db: f32,
 }
 
 impl<P> Utterance<P> {
@@ -45,7 +48,9 @@ impl<P> Utterance<P> {
 
 impl<R: Recognizer> Scorer<R> {
     pub(super) fn new(recognizer: &Arc<R>, voiceprints: &[&R::Voiceprint]) -> Result<Self> {
+        let enrollment = |it: &&_| (recognizer.speech_seconds(it), recognizer.self_score(it));
         Ok(Self {
+            enrollments: voiceprints.iter().map(enrollment).collect(),
             recognizer: Arc::clone(recognizer),
             roster: Arc::new(recognizer.roster(voiceprints)?),
         })
@@ -53,8 +58,8 @@ impl<R: Recognizer> Scorer<R> {
 
     pub(super) fn with_rule(&self, rule: &Arc<dyn ScoreRule>) -> Result<Self> {
         Ok(Self {
-            recognizer: Arc::clone(&self.recognizer),
             roster: Arc::new(builtin::with_rule(&*self.roster, rule)?),
+            ..self.clone()
         })
     }
 
@@ -83,10 +88,24 @@ impl<R: Recognizer> Scorer<R> {
         } else {
             Vec::new()
         };
+        let snr_db = (utterance.snr_db_seconds / utterance.speech_seconds) as f32;
+        let raw = |(comparison, &(enrolled_seconds, self_score)): (Comparison, &_)| RawScore {
+            score: comparison.score,
+            conditions: Conditions {
+                speech_seconds,
+                enrolled_seconds,
+                snr_db,
+                bandwidth: comparison.bandwidth,
+            },
+            self_score,
+        };
         Ok(Evidence {
-            comparisons,
+            scores: comparisons
+                .into_iter()
+                .zip(&*self.enrollments)
+                .map(raw)
+                .collect(),
             speech_seconds,
-            snr_db: (utterance.snr_db_seconds / utterance.speech_seconds) as f32,
         })
     }
 }
@@ -96,6 +115,7 @@ impl<R: Recognizer> Clone for Scorer<R> {
         Self {
             recognizer: Arc::clone(&self.recognizer),
             roster: Arc::clone(&self.roster),
+            enrollments: Arc::clone(&self.enrollments),
         }
     }
 }

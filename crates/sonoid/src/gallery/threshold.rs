@@ -1,37 +1,35 @@
 //! From raw scores to likelihood ratios, and the threshold that every decision is held to.
 
 use sonoid_core::check_range;
-use sonoid_scoring::calibration::{Calibration, Conditions};
+use sonoid_scoring::calibration::{Calibration, Conditions, Search};
 
-use super::scorer::Evidence;
-use crate::{Comparison, Result};
+use crate::Result;
 
 /// What a recogniser scored for one voiceprint, and what the calibration needs to know with it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct RawScore {
     pub(super) score: f32,
     pub(super) conditions: Conditions,
+    pub(super) self_score: Option<f32>,
 }
 
-impl RawScore {
-    pub(super) fn new(evidence: &Evidence, comparison: &Comparison, enrolled_seconds: f32) -> Self {
-        Self {
-            score: comparison.score,
-            conditions: Conditions {
-                speech_seconds: evidence.speech_seconds,
-                enrolled_seconds,
-                snr_db: evidence.snr_db,
-                bandwidth: comparison.bandwidth,
-            },
-        }
+pub(super) fn search<'a>(
+    best: &RawScore,
+    others: impl IntoIterator<Item = &'a RawScore>,
+) -> Search {
+    Search {
+        score: best.score,
+        conditions: best.conditions,
+        self_score: best.self_score,
+        others: others.into_iter().map(|other| other.score).collect(),
     }
 }
 
 /// A calibration, and the false-accept rate that is asked of it.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct OperatingPoint {
-    calibration: Calibration,
-    false_accept: f64,
+    pub(super) calibration: Calibration,
+    pub(super) false_accept: f64,
 }
 
 impl OperatingPoint {
@@ -53,15 +51,22 @@ impl OperatingPoint {
     }
 
     /// The ratio that the first of a ranking must reach. A claim is a ranking of one.
-    pub(super) fn threshold<'a>(
-        &self,
-        mut ranking: impl ExactSizeIterator<Item = &'a RawScore> + Clone,
-    ) -> f32 {
-        let threshold = self.calibration.threshold(self.false_accept, ranking.len());
-        let allowance = ranking.next().map_or(0.0, |best| {
-            let others = ranking.map(|other| other.score);
-            self.calibration.allowance(&best.conditions, others)
-        });
-        (threshold + allowance).min(f32::MAX)
+    pub(super) fn threshold<'a>(&self, mut ranking: impl Iterator<Item = &'a RawScore>) -> f32 {
+        match ranking.next() {
+            Some(best) => self.threshold_of(&search(best, ranking)),
+            None => self.calibration.threshold(self.false_accept, 1),
+        }
+    }
+
+    pub(super) fn accepts(&self, search: &Search) -> bool {
+        let calibration = &self.calibration;
+        calibration.log_likelihood_ratio(search.score, &search.conditions)
+            >= self.threshold_of(search)
+    }
+
+    fn threshold_of(&self, search: &Search) -> f32 {
+        let speakers = 1 + search.others.len();
+        let threshold = self.calibration.threshold(self.false_accept, speakers);
+        (threshold + self.calibration.allowance(search)).min(f32::MAX)
     }
 }

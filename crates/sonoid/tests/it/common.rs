@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use sonoid::{
-    Audio, Comparison, Corpus, Gallery, Identification, Progress, Recognizer,
-    dsp::augment,
-    robust::{BandRecipe, RobustRecipe},
+    Audio, Comparison, Corpus, Gallery, Identification, Progress, Recognizer, dsp::augment,
+    robust::RobustRecipe,
 };
 
 pub(crate) const RATE: u32 = 16_000;
@@ -84,23 +83,24 @@ pub(crate) fn crowd(seconds: std::ops::Range<f64>) -> Corpus {
 
 /// A wide and a telephone band, small enough to train in a moment.
 pub(crate) fn small_robust_recipe() -> RobustRecipe {
-    let usual = RobustRecipe::default();
-    let small = |filters: std::ops::Range<usize>| BandRecipe {
-        level_filters: filters.clone(),
-        filters,
-        cepstra: [16, 8, 0],
-        aligned: [12, 4],
-        training_snrs_db: vec![20.0, 5.0],
-        components: 16,
-        nuisance_rank: 8,
-        ..usual.bands[0].clone()
+    let mut recipe = RobustRecipe::default();
+    let small = |filters: std::ops::Range<usize>, weight| {
+        let mut band = recipe.bands[0].clone();
+        (band.filters, band.level_filters) = (filters.clone(), filters);
+        (band.cepstra, band.aligned) = ([16, 8, 0], [12, 4]);
+        (
+            band.components,
+            band.nuisance_rank,
+            band.embedding_dimensions,
+        ) = (16, 8, 8);
+        (band.weight, band.fallback_weight) = (weight, 1.0);
+        band.training_snrs_db = vec![20.0, 5.0];
+        band
     };
-    RobustRecipe {
-        bands: vec![small(0..80), small(10..56)],
-        enrollment_snrs_db: vec![10.0],
-        cohort_rank: 4,
-        ..usual
-    }
+    recipe.bands = vec![small(0..80, 1.0), small(10..56, 0.0)];
+    recipe.enrollment_snrs_db = vec![10.0];
+    recipe.cohort_rank = 4;
+    recipe
 }
 
 #[cfg(feature = "pretrained")]
@@ -120,4 +120,10 @@ pub(crate) fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Sen
 pub(crate) fn real_corpus() -> PathBuf {
     let root = std::env::var_os("SONOID_CORPUS");
     root.expect("SONOID_CORPUS is not set").into()
+}
+
+/// The folder of speech, music and rooms of other kinds.
+pub(crate) fn real_field() -> PathBuf {
+    let root = std::env::var_os("SONOID_FIELD");
+    root.expect("SONOID_FIELD is not set").into()
 }

@@ -97,8 +97,8 @@ fn damaged_cut_off_foreign_and_newer_files_are_told_apart() {
     }
 
     let (mut newer, key) = (bytes.clone(), r#"\"version\":"#);
-    newer[position(&bytes, key) + key.len()] = b'2';
-    assert_eq!(fault(&newer), GalleryFault::Newer { version: 2 });
+    newer[position(&bytes, key) + key.len()] = b'3';
+    assert_eq!(fault(&newer), GalleryFault::Newer { version: 3 });
 }
 
 #[test]

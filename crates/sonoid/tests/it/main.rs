@@ -23,6 +23,8 @@ mod papers;
 mod pinned;
 #[cfg(all(feature = "files", feature = "pretrained"))]
 mod robust;
+#[cfg(all(feature = "files", feature = "pretrained"))]
+mod self_score;
 #[cfg(feature = "files")]
 mod speakers;
 #[cfg(feature = "files")]

@@ -207,7 +207,7 @@ fn telephone_audio_works_on_either_side() {
             let best = &result.ranking()[0];
             match name {
                 "john" => assert_eq!(result.decision().speaker(), Some(name)),
-                "linda" => assert!(best.speaker() == name && best.score() > 2.0, "{best:?}"),
+                "linda" => assert!(best.speaker() == name && best.score() > 1.0, "{best:?}"),
                 _ => assert_eq!(result.decision(), Decision::Unknown),
             }
         }

@@ -43,6 +43,37 @@ fn version_1_takes_more_audio() {
         gallery
             .enroll("john", &audio(&samples("test/john")))
             .unwrap();
-        assert_names_both(&gallery);
+        for name in ["john", "linda"] {
+            let result = identify(&gallery, &samples(&format!("test/{name}")));
+            assert_eq!(result.ranking()[0].speaker(), name);
+        }
     }
+}
+
+#[test]
+fn version_1_keeps_out_a_stranger_whom_it_used_to_name() {
+    let saved_again = Gallery::from_bytes(&stored("robust").to_bytes().unwrap()).unwrap();
+    for gallery in [stored("robust"), saved_again] {
+        let answer = |clip| identify(&gallery, &samples(clip));
+        assert_eq!(answer("test/john").decision().speaker(), Some("john"));
+        assert_eq!(answer("test/stranger").decision().speaker(), None);
+        assert_eq!(
+            answer("test/john"),
+            identify(&stored("robust"), &samples("test/john"))
+        );
+    }
+}
+
+#[test]
+fn version_2_gives_about_its_recorded_score_threshold_and_embedding() {
+    let gallery = Gallery::load(stored_file("../v2/robust.sonoid")).unwrap();
+    let recorded = fs::read(stored_file("../v2/answers.json")).unwrap();
+    let (john, threshold, embedding): (f32, f32, Vec<f32>) =
+        serde_json::from_slice(&recorded).unwrap();
+    let clip = Audio::open(stored_file("clip.flac")).unwrap();
+    let claim = gallery.verify("john", &clip).unwrap();
+    approx::assert_relative_eq!(claim.score().unwrap(), john, max_relative = 0.1);
+    approx::assert_relative_eq!(claim.threshold(), threshold, max_relative = 0.1);
+    let found = gallery.embed(&clip).unwrap();
+    assert!(found.iter().zip(embedding).map(|(a, b)| a * b).sum::<f32>() > 0.99);
 }

@@ -4,8 +4,8 @@ use std::{ops::ControlFlow, sync::LazyLock};
 
 use ndarray::Array2;
 use sonoid::{
-    Corpus, Decision, Error, Gallery, Progress, Recipe, Result, Transform, dsp::augment,
-    robust::RobustRecipe,
+    Augmentation, Corpus, Decision, Error, Gallery, Progress, Recipe, Recognizer, Result,
+    TrainingReport, Transform, dsp::augment, robust::RobustRecipe,
 };
 
 use crate::common::*;
@@ -14,6 +14,13 @@ static BACKGROUND: LazyLock<Corpus> = LazyLock::new(|| crowd(0.0..2.5));
 
 fn train(recipe: RobustRecipe, corpus: &Corpus) -> Result<Gallery> {
     Gallery::train(&Recipe::Robust(recipe), corpus, &[], Progress::SILENT)
+}
+
+fn train_and_report(corpus: &Corpus, augmentation: &Augmentation) -> (Gallery, TrainingReport) {
+    let recipe = Recipe::Robust(small_robust_recipe());
+    let trained = Gallery::train_with(&recipe, corpus, augmentation, Progress::SILENT);
+    let (gallery, report) = trained.unwrap();
+    (gallery, report.unwrap())
 }
 
 fn first_voices(corpus: &Corpus, count: usize) -> Corpus {
@@ -48,6 +55,7 @@ fn a_trained_gallery_is_closed_set_until_it_is_calibrated() {
         .unwrap();
     let report = gallery.calibrate(&fresh, Progress::SILENT).unwrap();
     assert_eq!((report.speakers, report.strangers), (8, 4));
+    assert!(report.held_out.is_none());
     assert!(report.cllr < 0.9 && gallery.is_open_set(), "{report:?}");
     assert!(!gallery.verify("linda", &clip).unwrap().is_accepted());
     assert_eq!(
@@ -93,11 +101,48 @@ fn telephone_speech_trains_the_bands_that_it_has() {
         .recordings()
         .map(|(name, clip)| (name, call(clip)))
         .collect();
-    let gallery = train(small_robust_recipe(), &calls).unwrap();
+    let (trained, report) = train_and_report(&calls, &Augmentation::default());
+    assert_eq!(report.bands_left_out, 1);
+    let gallery = Gallery::from_bytes(&trained.to_bytes().unwrap()).unwrap();
     let mut expected = small_robust_recipe();
     expected.bands.remove(0);
+    expected.bands[0].weight = expected.bands[0].fallback_weight;
     assert_eq!(gallery.recognizer().recipe(), Recipe::Robust(expected));
     assert_names_both(&enrolled(gallery));
+}
+
+#[test]
+fn all_speech_is_used_however_many_speakers_and_however_long_their_files() {
+    let mut corpus = BACKGROUND.clone();
+    let word = audio(&samples("test/john")[..SECOND]);
+    corpus.extend((0..500).map(|index| (format!("visitor {index}"), word.clone())));
+    corpus.extend([
+        ("lecturer", audio(&samples("test/linda").repeat(20))),
+        ("nobody", audio(&[0.0; SECOND])),
+    ]);
+    let (gallery, report) = train_and_report(&corpus, &Augmentation::default());
+    let pieces = |(_, clip)| gallery.recognizer().segmenter().read(clip).unwrap();
+    let pieces = corpus.recordings().flat_map(pieces);
+    let seconds: f32 = pieces.map(|piece| piece.unwrap().speech_seconds()).sum();
+    assert_eq!((report.speakers, report.recordings), (513, 537));
+    approx::assert_relative_eq!(report.speech_seconds as f32, seconds, max_relative = 1e-4);
+}
+
+#[test]
+fn measured_rooms_and_recorded_noise_each_change_the_model() {
+    let fingerprint = |rooms: &[_], noise: &[_]| {
+        let mut augmentation = Augmentation::from(noise);
+        augmentation.rooms = rooms.to_vec();
+        train_and_report(&BACKGROUND, &augmentation)
+            .0
+            .fingerprint()
+            .unwrap()
+    };
+    let (echo, silence) = ([audio(&[1.0, 0.0, 0.5])], [audio(&[0.0; 100])]);
+    let plain = fingerprint(&[], &[]);
+    assert_eq!(fingerprint(&silence, &silence), plain);
+    assert_ne!(fingerprint(&echo, &[]), plain);
+    assert_ne!(fingerprint(&[], &[audio(&samples("test/stranger"))]), plain);
 }
 
 #[test]
@@ -145,7 +190,12 @@ fn bad_settings_and_too_few_speakers_are_named() {
 
 #[test]
 fn training_can_be_cancelled_in_each_stage() {
-    for stage in ["reading speech", "training bands"] {
+    for stage in [
+        "reading speech",
+        "training mixtures",
+        "training subspaces",
+        "training cohorts",
+    ] {
         let stop = |step: sonoid::Step| match step.stage == stage && step.done > 0 {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
