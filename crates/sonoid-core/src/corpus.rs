@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::{Audio, Result};
+use crate::Audio;
 
 /// Recordings grouped by speaker, to train, enrol, calibrate or evaluate with.
 ///
@@ -28,7 +28,7 @@ impl Corpus {
     ///
     /// If the folder is missing or empty, or a speaker's folder holds no audio.
     #[cfg(feature = "files")]
-    pub fn open(folder: impl AsRef<std::path::Path>) -> Result<Self> {
+    pub fn open(folder: impl AsRef<std::path::Path>) -> crate::Result<Self> {
         let mut corpus = Self::default();
         for (speaker, files) in sonoid_audio::speaker_folders(folder)? {
             let recordings = files.into_iter().map(Audio::open);

@@ -107,7 +107,7 @@ fn mel(settings: MelSettings, pieces: [&[f32]; 2], subtraction: f32) -> Result<(
         .flat_map(|piece| stream.push(piece).unwrap());
     assert!(streamed.eq(energies.iter().copied()));
 
-    let own = vad::plan().energies(samples)?;
+    let own = vad::plan().energies(&samples)?;
     let probabilities = vad::probabilities(own.view())?;
     assert_eq!(probabilities.len(), own.nrows());
     assert_finite(&probabilities);
