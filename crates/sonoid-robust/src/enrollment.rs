@@ -97,7 +97,7 @@ impl Model {
         let mut self_score = earlier.and_then(|earlier| earlier.self_score);
         for fold in folds {
             let rest = next(speech_seconds - fold.seconds)?;
-            self_score = self.with_fold(self_score, fold, &rest)?;
+            self_score = self.with_fold(self_score, fold, &rest, earlier)?;
         }
         RobustVoiceprint::checked(speech_seconds, self_score, whole.bands)
     }

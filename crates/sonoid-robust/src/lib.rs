@@ -7,8 +7,8 @@
 //! # Method
 //!
 //! The input is voiced pieces of 3 s, as mel energies. Each *band* takes its own features from
-//! them: a range of filters, an [enhancement](sonoid_dsp::Enhancement), log or root compression, and cepstra
-//! with deltas. Then, for each band:
+//! them: a range of filters, an [enhancement](sonoid_dsp::Enhancement), log or root
+//! compression, and cepstra with deltas. Then, for each band:
 //!
 //! 1. **Baum-Welch statistics.** A diagonal [UBM](sonoid_adapt::Ubm) gives each component *c* a
 //!    count n꜀ and a centred, whitened first-order sum f꜀. Part of the channel's cepstral bias is

@@ -8,10 +8,14 @@ use sonoid_core::Result;
 
 use crate::{RobustProbe, RobustRoster, RobustVoiceprint, model::Model};
 
-/// The speech that is left out in turn. More would steady the mean but little.
+/// The most speech that is left out in turn, which bounds the time and the memory that it takes.
 const HELD_OUT_SECONDS: f32 = 20.0;
 /// Short pieces score low, so they are pooled up to this length, and so much must remain.
 const FOLD_SECONDS: f32 = 1.5;
+
+/// Audio that a voiceprint holds already scores about twice its self score against it, and new
+/// audio seldom scores this multiple.
+const REPEAT_FACTOR: f32 = 1.5;
 
 /// A weighted mean of scores.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -50,6 +54,11 @@ pub(crate) struct HeldOut(BTreeMap<u64, Fold>);
 
 impl HeldOut {
     pub(crate) fn offer(&mut self, key: u64, piece: Fold) {
+        // The same audio twice is left out together, or it would be scored against itself.
+        let piece = match self.0.remove(&key) {
+            Some(same) => same.join(piece),
+            None => piece,
+        };
         self.0.insert(key, piece);
         let mut before = 0.0;
         self.0.retain(|_, piece| {
@@ -74,18 +83,26 @@ impl HeldOut {
 }
 
 impl Model {
-    /// Adds what a fold scores against the `rest` of its voiceprint.
+    /// Adds what a fold scores against the `rest` of its voiceprint, unless it is a repeat of audio
+    /// in the `earlier` one.
     pub(crate) fn with_fold(
         &self,
         so_far: Option<SelfScore>,
         fold: Fold,
         rest: &RobustVoiceprint,
+        earlier: Option<&RobustVoiceprint>,
     ) -> Result<Option<SelfScore>> {
         let mut probe = RobustProbe::default();
         probe.add(self, fold.clean, fold.seconds);
-        let roster = RobustRoster::new(self.sizes().collect(), &[rest]);
+        let voiceprints: Vec<_> = [rest].into_iter().chain(earlier).collect();
+        let roster = RobustRoster::new(self.sizes().collect(), &voiceprints);
         let comparisons = roster.compare(&probe.bands(self)?)?;
-        let Some(comparison) = comparisons.first().filter(|it| it.bandwidth > 0.0) else {
+        let known = earlier.and_then(|it| it.self_score).zip(comparisons.get(1));
+        let is_repeat = known.is_some_and(|(own, it)| it.score > REPEAT_FACTOR * own.mean);
+        let Some(comparison) = comparisons
+            .first()
+            .filter(|it| it.bandwidth > 0.0 && !is_repeat)
+        else {
             return Ok(so_far);
         };
         // A voiceprint that has grown scores higher, so its latest folds count the most.

@@ -12,7 +12,7 @@ use crate::{
     features::{FeaturePlan, SharedEnergies},
 };
 
-/// A piece gives about 30 frames, and EM is steady with some 700 for each component.
+/// Together these give EM some 500 frames for each component, from as many pieces as can be.
 const FRAME_STEP: usize = 3;
 const PIECES_PER_COMPONENT: usize = 24;
 /// Errors still fall long after the likelihood has all but stopped rising.

@@ -18,8 +18,8 @@ const COST: f64 = 10.0;
 const MAX_BOOST: f64 = 8.0;
 /// How sharply the loss turns at the threshold, per deviation.
 const SHARPNESS: f64 = 2.0;
-/// The pull towards the prior. With the weights that [`Searches::weight`] suggests, ten voices move
-/// the fit about halfway from it.
+/// The pull towards the prior, in the units of [`Searches::weight`]. It settles the terms that a
+/// small corpus hardly shows.
 const PULL: f64 = 8.0;
 /// The deviations by which the bar may end below the regression's, and the weight of held settings
 /// that earns half of that: about 25 voices.

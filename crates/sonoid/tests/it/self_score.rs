@@ -63,3 +63,16 @@ fn one_piece_has_none_until_more_audio_is_added() {
         .unwrap();
     approx::assert_relative_eq!(grown, self_score(&clips).unwrap(), max_relative = 0.2);
 }
+
+#[test]
+fn the_same_audio_enrolled_twice_does_not_inflate_it() {
+    let gallery = Gallery::pretrained().unwrap();
+    let (model, clips) = (gallery.recognizer(), johns_clips(2.8));
+    let once = model.enroll(None, &clips).unwrap();
+    let expected = model.self_score(&once).unwrap();
+    let again = model.self_score(&model.enroll(Some(&once), &clips).unwrap());
+    let together = self_score(&[&clips[..], &clips].concat());
+    for found in [again, together] {
+        approx::assert_relative_eq!(found.unwrap(), expected, max_relative = 0.15);
+    }
+}
