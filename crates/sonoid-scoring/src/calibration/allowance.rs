@@ -17,11 +17,11 @@ pub(super) const PRIOR: [f64; TERMS] = [
 
 /// The weights for a calibration that was stored before there was an allowance. Its model never
 /// heard a shared setting and its voiceprints have no self score, so a speaker who is alone in the
-/// gallery must score far more: with the model of that time, 2.5 deviations take the worst rate of
-/// strangers from 31% to 10%, and every other to under 1%.
+/// gallery must score far more: with the model of that time, 1.6 deviations take the worst rate of
+/// strangers from 31% to 15%, and every other to 3% or less.
 pub(super) fn cautious() -> [f64; TERMS] {
     let (mut weights, alone_without_self_score) = (PRIOR, 10);
-    weights[alone_without_self_score] += 2.5;
+    weights[alone_without_self_score] += 1.6;
     weights
 }
 

@@ -115,7 +115,7 @@ impl<'a> Contents<'a> {
 /// own. The default allowance is measured in non-targets of whom some share one.
 fn calibration(mut stored: Value, version: u64) -> Result<Calibration> {
     /// From the first kind to the second, in deviations. Chosen so that galleries of the model of
-    /// version 1 name at most 3% of strangers among five, on the sets of `docs/accuracy.md`.
+    /// version 1 name at most 4% of strangers among five, on the sets of `docs/accuracy.md`.
     const LIFT: f64 = 0.3;
     const WIDENING: f64 = 1.1;
 
