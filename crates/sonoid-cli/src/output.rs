@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use sonoid::Warning;
 
 use crate::text;
 
@@ -45,6 +46,11 @@ pub(crate) fn error(message: impl Display) {
 
 pub(crate) fn warning(message: impl Display) {
     remark("warning", message);
+}
+
+/// A result's warnings. They go to standard error even with `--json`, where the result lists them too.
+pub(crate) fn warnings<'a>(warnings: impl IntoIterator<Item = &'a Warning>) {
+    warnings.into_iter().for_each(warning);
 }
 
 fn remark(kind: &str, message: impl Display) {

@@ -39,6 +39,7 @@
 //!   choose a [false-accept rate](IdentifyOptions::false_accept), and the threshold follows.
 //! - Arrays are [`ndarray`] arrays of `f32`, frames by dimensions. Rates are fractions from 0 to 1.
 //! - On one instruction set, the same input gives the same bytes on any number of threads.
+//! - A result that deserves doubt says why in its [`Warning`]s.
 //! - Results are [`Serialize`](serde::Serialize), with the keys that the command prints.
 //! - Nothing prints or panics. Long work takes a [`Progress`], which can cancel it.
 //!
@@ -69,6 +70,7 @@ mod recipe;
 #[cfg(feature = "linalg")]
 mod scatter;
 mod timeline;
+mod warning;
 
 pub use builtin::Builtin;
 pub use gallery::{
@@ -90,6 +92,7 @@ pub use sonoid_core::{
 #[doc(no_inline)]
 pub use sonoid_papers::{ScoreRule, Tally};
 pub use timeline::{Timeline, Turn};
+pub use warning::Warning;
 pub use {
     sonoid_adapt as adapt, sonoid_audio as audio, sonoid_dsp as dsp, sonoid_gmm as gmm,
     sonoid_papers as papers, sonoid_robust as robust, sonoid_scoring as scoring, sonoid_vad as vad,

@@ -1,6 +1,9 @@
 //! `compare`.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
@@ -43,6 +46,7 @@ pub(super) fn run(args: &Compare, json: bool) -> Result<Status> {
     inputs::check_standard_input(&args.files)?;
     let gallery = inputs::model(args.gallery.as_deref())?;
     let result = gallery.compare_with(&first?, &second?, args.false_accept)?;
+    output::warnings(result.warnings());
     let verdict = if result.is_accepted() {
         "accepted"
     } else {
@@ -61,6 +65,10 @@ fn score_list(args: &Compare, list: &Path, json: bool) -> Result<()> {
         gallery.compare_pairs(&recordings, &pairs, args.false_accept, progress)
     })?;
     print(&trials, &results, json)?;
+    // A recording is in many trials.
+    let mut seen = BTreeSet::new();
+    let warnings = results.iter().flat_map(Verification::warnings);
+    output::warnings(warnings.filter(|warning| seen.insert(warning.to_string())));
 
     let labels: Vec<_> = trials.iter().filter_map(|trial| trial.target).collect();
     if labels.contains(&true) && labels.contains(&false) {

@@ -33,9 +33,12 @@ pub(super) fn run(args: &Identify, json: bool) -> Result<Status> {
 
     let table = (!json).then(|| table(files.paths(), &gallery, args.judging.is_open_set(&gallery)));
     table.as_ref().map(Table::print_titles).transpose()?;
-    files.report("identifying", json, identify, |file, result| match &table {
-        Some(table) => print_rows(table, file, &result),
-        None => output::json(&OfFile::new(file, result)),
+    files.report("identifying", json, identify, |file, result| {
+        output::warnings(result.warnings());
+        match &table {
+            Some(table) => print_rows(table, file, &result),
+            None => output::json(&OfFile::new(file, result)),
+        }
     })
 }
 

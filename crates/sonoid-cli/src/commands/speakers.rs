@@ -50,6 +50,7 @@ pub(super) fn enroll(args: &Enroll, json: bool) -> Result<()> {
         progress::watch(|progress| gallery.enroll_all(&corpus, progress))
     })?;
     print(&speakers, json)?;
+    output::warnings(speakers.iter().flat_map(Speaker::warnings));
     let short: Vec<_> = speakers.iter().filter(|s| !s.has_enough_speech()).collect();
     let who = match short[..] {
         [] => return Ok(()),

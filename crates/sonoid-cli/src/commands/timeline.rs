@@ -39,6 +39,7 @@ pub(super) fn run(args: &Timeline, json: bool) -> Result<()> {
         let rows: Vec<_> = turns.iter().map(row).collect();
         Table::print(&[Right("FROM"), Right("TO"), Left("SPEAKER")], &rows)?;
     }
+    output::warnings(timeline.warnings());
     if turns.is_empty() {
         output::warning("the recording holds no speech");
     } else if !args.judging.is_open_set(&gallery) {

@@ -141,6 +141,7 @@ impl<R: Recognizer> Gallery<R> {
             score: one.score.zip(other.score).map(|(a, b)| a.midpoint(b)),
             threshold: one.threshold.midpoint(other.threshold),
             speech_seconds: one.speech_seconds.min(other.speech_seconds),
+            warnings: [other.warnings, one.warnings].concat(),
         })
     }
 }

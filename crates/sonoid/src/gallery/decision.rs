@@ -5,6 +5,7 @@ use std::{fmt, sync::Arc};
 use sonoid_core::MIN_SPEECH_SECONDS;
 
 use super::threshold::{OperatingPoint, RawScore};
+use crate::Warning;
 
 /// An enrolled speaker and their score for a recording.
 #[derive(Debug, Clone, PartialEq)]
@@ -70,6 +71,7 @@ pub struct Identification {
     operating_point: Option<OperatingPoint>,
     threshold: Option<f32>,
     speech_seconds: f32,
+    pub(super) warnings: Vec<Warning>,
 }
 
 impl Identification {
@@ -77,6 +79,7 @@ impl Identification {
         mut ranking: Vec<Candidate>,
         operating_point: Option<OperatingPoint>,
         speech_seconds: f32,
+        warnings: Vec<Warning>,
     ) -> Self {
         ranking.sort_by(|a, b| b.score.total_cmp(&a.score));
         Self {
@@ -86,6 +89,7 @@ impl Identification {
             ranking,
             operating_point,
             speech_seconds,
+            warnings,
         }
     }
 
@@ -97,8 +101,9 @@ impl Identification {
             .iter()
             .filter(|who| speakers.contains(&who.speaker()));
         let chosen: Vec<_> = chosen.cloned().collect();
+        let (point, warnings) = (self.operating_point.clone(), self.warnings.clone());
         (self.ranking.is_empty() || !chosen.is_empty())
-            .then(|| Self::new(chosen, self.operating_point.clone(), self.speech_seconds))
+            .then(|| Self::new(chosen, point, self.speech_seconds, warnings))
     }
 
     /// The same answer with only the `count` closest speakers in its ranking, and at least one.
@@ -138,15 +143,21 @@ impl Identification {
     pub fn speech_seconds(&self) -> f32 {
         self.speech_seconds
     }
+
+    /// Reasons to doubt this answer.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
 }
 
 /// The answer to "is this who they claim to be?", or to "are these the same voice?".
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 #[must_use = "a claim is only accepted if `is_accepted` says so"]
 pub struct Verification {
     pub(super) score: Option<f32>,
     pub(super) threshold: f32,
     pub(super) speech_seconds: f32,
+    pub(super) warnings: Vec<Warning>,
 }
 
 impl Verification {
@@ -168,5 +179,10 @@ impl Verification {
     /// The speech that was heard, not counting pauses.
     pub fn speech_seconds(&self) -> f32 {
         self.speech_seconds
+    }
+
+    /// Reasons to doubt this answer.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 }

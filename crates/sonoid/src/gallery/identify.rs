@@ -85,6 +85,7 @@ impl<R: Recognizer> Gallery<R> {
             score: raw.map(|raw| point.log_likelihood_ratio(raw)),
             threshold: point.threshold(raw.into_iter()),
             speech_seconds: evidence.speech_seconds,
+            warnings: evidence.warnings.clone(),
         }
     }
 
@@ -161,6 +162,7 @@ impl<R: Recognizer> Identifier<R> {
             candidates.collect(),
             point.cloned(),
             evidence.speech_seconds,
+            evidence.warnings.clone(),
         )
     }
 }

@@ -6,7 +6,7 @@ use sonoid_core::MIN_SPEECH_SECONDS;
 use sonoid_scoring::calibration::Conditions;
 
 use super::threshold::RawScore;
-use crate::{Comparison, Piece, Recognizer, Result, ScoreRule, builtin};
+use crate::{Comparison, Piece, Recognizer, Result, ScoreRule, Warning, builtin};
 
 /// A recogniser and a roster. It owns a share of both, so it can outlive its gallery.
 pub(super) struct Scorer<R: Recognizer> {
@@ -30,6 +30,7 @@ pub(super) struct Evidence {
     /// One for each voiceprint, in the roster's order; empty if there was too little speech.
     pub(super) scores: Vec<RawScore>,
     pub(super) speech_seconds: f32,
+    pub(super) warnings: Vec<Warning>,
 }
 
 impl<P> Utterance<P> {
@@ -106,6 +107,7 @@ impl<R: Recognizer> Scorer<R> {
                 .map(raw)
                 .collect(),
             speech_seconds,
+            warnings: Vec::new(),
         })
     }
 }

@@ -3,14 +3,28 @@
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
 use super::{Candidate, Decision, Identification, Speaker, Verification};
+use crate::Warning;
+
+/// Ends a result with the key `warnings`, if there are any.
+fn end_with_warnings<S: SerializeStruct>(
+    mut fields: S,
+    warnings: &[Warning],
+) -> Result<S::Ok, S::Error> {
+    match warnings {
+        [] => fields.skip_field("warnings")?,
+        _ => fields.serialize_field("warnings", warnings)?,
+    }
+    fields.end()
+}
 
 impl Serialize for Speaker {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Speaker", 3)?;
+        let count = 3 + usize::from(!self.warnings().is_empty());
+        let mut fields = serializer.serialize_struct("Speaker", count)?;
         fields.serialize_field("speaker", self.name())?;
         fields.serialize_field("speech_seconds", &self.speech_seconds())?;
         fields.serialize_field("enough", &self.has_enough_speech())?;
-        fields.end()
+        end_with_warnings(fields, self.warnings())
     }
 }
 
@@ -37,22 +51,24 @@ impl Serialize for Decision<'_> {
 
 impl Serialize for Identification {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Identification", 4)?;
+        let count = 4 + usize::from(!self.warnings().is_empty());
+        let mut fields = serializer.serialize_struct("Identification", count)?;
         fields.serialize_field("decision", &self.decision())?;
         fields.serialize_field("speaker", &self.decision().speaker())?;
         fields.serialize_field("speech_seconds", &self.speech_seconds())?;
         fields.serialize_field("ranking", self.ranking())?;
-        fields.end()
+        end_with_warnings(fields, self.warnings())
     }
 }
 
 impl Serialize for Verification {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Verification", 4)?;
+        let count = 4 + usize::from(!self.warnings().is_empty());
+        let mut fields = serializer.serialize_struct("Verification", count)?;
         fields.serialize_field("accepted", &self.is_accepted())?;
         fields.serialize_field("score", &self.score())?;
         fields.serialize_field("threshold", &self.threshold())?;
         fields.serialize_field("speech_seconds", &self.speech_seconds())?;
-        fields.end()
+        end_with_warnings(fields, self.warnings())
     }
 }

@@ -5,7 +5,7 @@ use std::{slice, sync::Arc};
 use sonoid_core::parallel;
 
 use super::Gallery;
-use crate::{Audio, Corpus, Error, Progress, Recognizer, Result};
+use crate::{Audio, Corpus, Error, Progress, Recognizer, Result, Warning};
 
 pub(super) const DEFAULT_LIMIT: usize = 100_000;
 const MAX_NAME_BYTES: usize = 1024;
@@ -15,6 +15,7 @@ const MAX_NAME_BYTES: usize = 1024;
 pub struct Speaker {
     pub(super) name: Arc<str>,
     speech_seconds: f32,
+    pub(super) warnings: Vec<Warning>,
 }
 
 impl Speaker {
@@ -34,6 +35,12 @@ impl Speaker {
     /// Whether that reaches [`ENOUGH_SECONDS`](Self::ENOUGH_SECONDS). If not, enrol more.
     pub fn has_enough_speech(&self) -> bool {
         self.speech_seconds >= Self::ENOUGH_SECONDS
+    }
+
+    /// What the enrolment that returned this value found amiss. Warnings are not stored, so a
+    /// speaker from any other call has none.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 }
 
@@ -156,6 +163,7 @@ impl<R: Recognizer> Gallery<R> {
         Speaker {
             name: Arc::clone(name),
             speech_seconds: self.recognizer.speech_seconds(voiceprint),
+            warnings: Vec::new(),
         }
     }
 }

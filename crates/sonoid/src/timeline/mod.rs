@@ -14,7 +14,7 @@ use sonoid_core::{SampleReader, parallel};
 
 use self::pauses::{FRAMES_PER_SECOND, Pauses};
 use crate::{
-    Audio, Decision, Gallery, IdentifyOptions, Progress, Recognizer, Result, Segmenter,
+    Audio, Decision, Gallery, IdentifyOptions, Progress, Recognizer, Result, Segmenter, Warning,
     gallery::Identifier,
 };
 
@@ -28,6 +28,8 @@ const LOOKAHEAD: usize = 3 * FRAMES_PER_SECOND;
 pub struct Timeline {
     turns: Vec<Turn>,
     seconds: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<Warning>,
 }
 
 impl Timeline {
@@ -39,6 +41,11 @@ impl Timeline {
     /// The length of the recording.
     pub fn seconds(&self) -> f64 {
         self.seconds
+    }
+
+    /// Reasons to doubt these turns.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 }
 
@@ -133,6 +140,7 @@ impl<R: Recognizer> Gallery<R> {
         Ok(Timeline {
             turns: labeller.turns.into_iter().map(turn).collect(),
             seconds: length / f64::from(sample_rate),
+            warnings: Vec::new(),
         })
     }
 }
