@@ -40,7 +40,9 @@ impl Gallery {
     }
 
     /// Loads a file, edits the gallery and saves it, while other writers wait. Any number of
-    /// threads and processes can update one file and lose nothing.
+    /// threads and processes can update one file and lose nothing. Where the system has no file
+    /// locks, as on Android and some network drives, nobody waits: of two updates at once, one
+    /// fails with [`Error::WouldOverwrite`], and can be tried again.
     ///
     /// ```no_run
     /// use sonoid::Gallery;
@@ -90,31 +92,31 @@ impl<R: Persistent> Gallery<R> {
     /// Writes the gallery to a file, unless that would lose something.
     ///
     /// Whatever happens, even a crash or a full disk, the file is the old gallery or the new one,
-    /// whole. A new file is readable by its owner only, and an existing one keeps its permissions.
-    /// Writers take turns through an empty hidden file, `.NAME.lock`, beside it.
+    /// whole. On Unix a new file is readable by its owner only, and an existing one keeps its
+    /// permissions. Writers take turns through an empty file, `.NAME.lock`, beside it.
     ///
     /// # Errors
     ///
-    /// If the file cannot be written. [`Error::WouldOverwrite`] if it has changed since this
-    /// gallery loaded or saved it, which [`update`](Gallery::update) avoids; or if this gallery did
-    /// not come from it, and it holds other speakers or is not a gallery.
+    /// If the file is read-only or cannot be written. [`Error::WouldOverwrite`] if it has changed
+    /// since this gallery loaded or saved it, which [`update`](Gallery::update) avoids; or if this
+    /// gallery did not come from it, and it holds other speakers or is not a gallery.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let file = lock(path)?;
+        let file = LockedFile::acquire(path)?;
         if let Some(reason) = self.loss(file.path())? {
             let path = path.into();
             return Err(Error::WouldOverwrite { path, reason });
         }
-        self.write(&file, path)
+        self.write(&file)
     }
 
     /// [`save`](Self::save), replacing whatever the file holds.
     ///
     /// # Errors
     ///
-    /// If the file cannot be written.
+    /// If the file is read-only or cannot be written.
     pub fn overwrite(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.write(&lock(path.as_ref())?, path.as_ref())
+        self.write(&LockedFile::acquire(path.as_ref())?)
     }
 
     /// [`update`](Gallery::update), starting from `create` if the file does not exist. It
@@ -139,14 +141,14 @@ impl<R: Persistent> Gallery<R> {
         edit: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let path = path.as_ref();
-        let file = lock(path)?;
+        let file = LockedFile::acquire(path)?;
         let mut gallery = if path.try_exists().map_err(io_error(path))? {
             Self::load_custom(path)?
         } else {
             create()?
         };
         let outcome = edit(&mut gallery)?;
-        gallery.write(&file, path)?;
+        gallery.write(&file)?;
         Ok(outcome)
     }
 
@@ -168,9 +170,9 @@ impl<R: Persistent> Gallery<R> {
         })
     }
 
-    fn write(&self, file: &LockedFile, path: &Path) -> Result<()> {
+    fn write(&self, file: &LockedFile) -> Result<()> {
         let (bytes, checksum) = self.encode()?;
-        file.replace(&bytes).map_err(io_error(path))?;
+        file.replace(&bytes)?;
         self.versions.lock().insert(file.path().into(), checksum);
         Ok(())
     }
@@ -212,10 +214,6 @@ pub(super) fn in_file(path: &Path) -> impl FnOnce(Error) -> Error {
         },
         other => other,
     }
-}
-
-pub(super) fn lock(path: &Path) -> Result<LockedFile> {
-    LockedFile::acquire(path).map_err(io_error(path))
 }
 
 pub(super) fn io_error(path: &Path) -> impl FnOnce(io::Error) -> Error {

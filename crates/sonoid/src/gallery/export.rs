@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use sonoid_core::Archive;
 
 use super::{
-    Gallery, Speaker,
-    disk::{self, io_error},
+    Gallery, Speaker, disk,
     entries::Entry,
+    locked_file::LockedFile,
     voiceprint::{VERSION, invalid},
 };
 use crate::{ArchiveKind, Error, Fingerprint, GalleryFault, Loss, Persistent, Result};
@@ -35,12 +35,12 @@ impl<R: Persistent> Gallery<R> {
     pub fn export(&self, names: &[impl AsRef<str>], path: impl AsRef<Path>) -> Result<()> {
         let (path, names) = (path.as_ref(), names.iter().map(AsRef::as_ref).collect());
         let bytes = self.encode_export(&names)?;
-        let file = disk::lock(path)?;
+        let file = LockedFile::acquire(path)?;
         if let Some(reason) = loss(file.path(), &names)? {
             let path = path.into();
             return Err(Error::WouldOverwrite { path, reason });
         }
-        file.replace(&bytes).map_err(io_error(path))
+        file.replace(&bytes)
     }
 
     /// [Merges](Self::merge) the speakers of an [export](Self::export) or of a gallery file.

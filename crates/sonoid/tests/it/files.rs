@@ -181,6 +181,25 @@ fn updates_at_once_lose_no_speaker() {
     assert_eq!(Gallery::load(path).unwrap().speakers().len(), 10);
 }
 
+#[test]
+fn a_read_only_file_is_not_rewritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, gallery) = (&folder.path().join("team.sonoid"), stored("robust"));
+    gallery.save(path).unwrap();
+    let mut permissions = fs::metadata(path).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(path, permissions).unwrap();
+    for outcome in [
+        Gallery::update(path, |gallery| gallery.remove("john")),
+        gallery.empty().overwrite(path),
+        gallery.save(path),
+    ] {
+        let message = outcome.unwrap_err().to_string();
+        assert!(message.ends_with("the file is read-only"), "{message}");
+    }
+    assert!(fs::read(path).unwrap() == gallery.to_bytes().unwrap());
+}
+
 #[cfg(unix)]
 #[test]
 fn a_new_file_is_private_and_an_old_one_keeps_its_mode_and_its_links() {
