@@ -334,7 +334,7 @@ pub(crate) struct Train {
     pub(crate) recipe: PathBuf,
     #[command(flatten)]
     pub(crate) settings: Settings,
-    /// Replace the file if it exists, with all its speakers
+    /// Replace the gallery if it exists, with all its speakers
     #[arg(long)]
     pub(crate) force: bool,
     #[command(flatten)]

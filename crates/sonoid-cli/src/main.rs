@@ -4,12 +4,14 @@
 
 mod args;
 mod commands;
+mod destination;
 mod inputs;
 mod npy;
 mod ordered;
 mod output;
 mod plot;
 mod progress;
+mod scores;
 mod table;
 mod text;
 mod trials;

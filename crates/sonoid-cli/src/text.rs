@@ -1,6 +1,6 @@
 //! Names and paths as text that cannot be mistaken for anything else.
 
-use std::{ffi::OsStr, fmt::Write};
+use std::{borrow::Cow, ffi::OsStr, fmt::Write};
 
 /// What stands for a speaker who has no name.
 pub(crate) const UNKNOWN: &str = "unknown";
@@ -69,6 +69,17 @@ pub(crate) fn rttm_field(text: impl AsRef<OsStr>) -> String {
         encode(&mut field, chunk.invalid());
     }
     field
+}
+
+/// Text that a spreadsheet would take for a formula gets an apostrophe in front. So does text that
+/// starts with one, so that dropping it always gives the text back.
+pub(crate) fn csv_cell(text: &str) -> Cow<'_, str> {
+    const MARKS: [char; 9] = ['\'', '=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    if text.trim_start().starts_with(MARKS) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
 }
 
 /// `M:SS.s` or `H:MM:SS.s`, as `--range` takes it.

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
 use sonoid::{Audio, Error, Fingerprint, Gallery};
 
-use super::check_destination;
 use crate::{
     Status,
     args::Embed,
@@ -44,8 +43,7 @@ pub(super) fn run(args: &Embed, json: bool) -> Result<Status> {
         });
     };
 
-    check_destination(out)?;
-    npy::check_replaceable(out).with_context(|| shown(out))?;
+    npy::KIND.check(out)?;
     let files = inputs::all_files(&args.paths)?;
     let bar = progress::bar("embedding", files.len());
     let results = files
@@ -56,7 +54,7 @@ pub(super) fn run(args: &Embed, json: bool) -> Result<Status> {
         .into_iter()
         .collect::<Result<_>>()?;
     drop(bar);
-    npy::write(out, &embeddings).with_context(|| shown(out))?;
+    npy::write(out, &embeddings)?;
 
     let mut rows = Vec::new();
     for (index, (file, embedding)) in files.iter().zip(embeddings).enumerate() {

@@ -1,21 +1,18 @@
 //! `evaluate`.
 
-use std::{
-    fs::{self, File},
-    num::NonZeroUsize,
-    path::{Path, PathBuf},
-};
+use std::{fs, num::NonZeroUsize, path::Path};
 
 use anyhow::{Context, Result};
 use sonoid::{
     Corpus, Error, Gallery,
-    evaluation::{Answer, Evaluation, Protocol},
+    evaluation::{Evaluation, Protocol},
     scoring::metrics::Rate,
 };
 
 use crate::{
     args::Evaluate,
     output, plot, progress,
+    scores::Scores,
     table::{
         Column::{Left, Right},
         Table,
@@ -42,12 +39,13 @@ pub(super) fn run(args: &Evaluate, json: bool) -> Result<()> {
         fs::create_dir_all(folder).with_context(|| shown(folder))?;
     }
     let top = args.top.map_or(usize::MAX, NonZeroUsize::get);
-    let create = |path| Scores::create(path, &files, top);
+    let create = |path| Scores::create(path, top);
     let mut scores = args.scores.as_deref().map(create).transpose()?;
 
     let results = progress::watch(|progress| {
         gallery.evaluate_each(&corpus, &protocol, progress, |answer| {
-            let written = scores.as_mut().map_or(Ok(()), |scores| scores.add(answer));
+            let add = |scores: &mut Scores<'_>| scores.add(&files[answer.clip], answer);
+            let written = scores.as_mut().map_or(Ok(()), add);
             written.map_err(|error| Error::Custom(error.into()))
         })
     });
@@ -143,52 +141,4 @@ fn draw(folder: &Path, results: &[Evaluation]) -> Result<()> {
         let name = format!("confusion{}.svg", suffix.unwrap_or_default());
         plot::save(&folder.join(name), plot::confusion(result))
     })
-}
-
-/// The `--scores` file: a row for each trial, or one without a candidate for a clip with no speech.
-struct Scores<'a> {
-    path: &'a Path,
-    writer: csv::Writer<File>,
-    files: &'a [PathBuf],
-    top: usize,
-}
-
-impl<'a> Scores<'a> {
-    fn create(path: &'a Path, files: &'a [PathBuf], top: usize) -> Result<Self> {
-        let mut writer = csv::Writer::from_path(path).with_context(|| shown(path))?;
-        writer.write_record(["snr_db", "file", "speaker", "candidate", "target", "score"])?;
-        Ok(Self {
-            path,
-            writer,
-            files,
-            top,
-        })
-    }
-
-    fn add(&mut self, answer: Answer<'_>) -> Result<()> {
-        let file = shown(&self.files[answer.clip]);
-        let ranking = answer.identification.ranking();
-        let trials = ranking.iter().take(self.top).map(Some);
-        for trial in trials.chain(ranking.is_empty().then_some(None)) {
-            let candidate = trial.map(|trial| trial.speaker());
-            let is_target = candidate.map(|name| u8::from(name == answer.speaker));
-            let score = trial.map(|trial| trial.score());
-            let row = (
-                answer.snr_db,
-                &file,
-                answer.speaker,
-                candidate,
-                is_target,
-                score,
-            );
-            self.writer
-                .serialize(row)
-                .with_context(|| shown(self.path))?;
-        }
-        Ok(())
-    }
-
-    fn finish(mut self) -> Result<()> {
-        self.writer.flush().with_context(|| shown(self.path))
-    }
 }

@@ -6,9 +6,10 @@ use anyhow::Result;
 use serde::Serialize;
 use sonoid::{Augmentation, Error, Gallery, TrainingReport};
 
-use super::{check_destination, recipe};
+use super::recipe;
 use crate::{
     args::{Calibrate, Settings, Train},
+    destination,
     inputs::Reading,
     output, progress,
     text::{percent, shown},
@@ -24,8 +25,10 @@ struct Trained<'a> {
 }
 
 pub(super) fn train(args: &Train, json: bool) -> Result<()> {
-    check_destination(&args.gallery)?;
-    if !args.force && args.gallery.exists() {
+    destination::check_folder(&args.gallery)?;
+    if args.force {
+        destination::check_gallery(&args.gallery)?;
+    } else if args.gallery.exists() {
         return Err(exists(&args.gallery).into());
     }
     let recipe = recipe::find(&args.recipe)?;
@@ -34,6 +37,7 @@ pub(super) fn train(args: &Train, json: bool) -> Result<()> {
     let (gallery, used) =
         progress::watch(|progress| Gallery::train_with(&recipe, &corpus, &augmentation, progress))?;
     if args.force {
+        destination::check_gallery(&args.gallery)?;
         gallery.overwrite(&args.gallery)?;
     } else {
         save_new(gallery, &args.gallery)?;

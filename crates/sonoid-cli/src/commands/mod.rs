@@ -11,15 +11,13 @@ mod timeline;
 mod transfer;
 mod verify;
 
-use std::path::Path;
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::CommandFactory;
 
 use crate::{
     Status,
     args::{Cli, Command},
-    output, text,
+    output,
 };
 
 pub(crate) fn run(command: Command, json: bool) -> Result<Status> {
@@ -48,17 +46,4 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "sonoid", &mut script);
     output::line(String::from_utf8(script)?.trim_end())
-}
-
-/// Finds a mistyped destination before the work that it is to hold.
-fn check_destination(file: &Path) -> Result<()> {
-    if file.is_dir() {
-        bail!("{}: this is a folder, not a file", text::shown(file));
-    }
-    match file.parent() {
-        Some(folder) if folder != Path::new("") && !folder.is_dir() => {
-            bail!("{}: there is no such folder", text::shown(folder))
-        }
-        _ => Ok(()),
-    }
 }

@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use sonoid::{Corpus, Error, Fingerprint, Gallery, Recipe, Speaker};
 
-use super::{check_destination, recipe};
+use super::recipe;
 use crate::{
     args::Enroll,
-    inputs, output, progress,
+    destination, inputs, output, progress,
     table::{
         Column::{Left, Right},
         Table,
@@ -36,7 +36,7 @@ struct Removed<'a> {
 }
 
 pub(super) fn enroll(args: &Enroll, json: bool) -> Result<()> {
-    check_destination(&args.gallery)?;
+    destination::check_folder(&args.gallery)?;
     let wanted = args.recipe.as_deref().map(recipe::find).transpose()?;
     let corpus = corpus(args)?;
     let create = || Gallery::from_recipe(wanted.as_ref().unwrap_or(&Recipe::default()));

@@ -3,7 +3,6 @@
 use anyhow::{Result, ensure};
 use sonoid::{Gallery, Turn};
 
-use super::check_destination;
 use crate::{
     args::Timeline,
     inputs, output, plot, progress,
@@ -16,7 +15,9 @@ use crate::{
 
 pub(super) fn run(args: &Timeline, json: bool) -> Result<()> {
     ensure!(!(args.rttm && json), "choose one of --rttm and --json");
-    args.plot.as_deref().map(check_destination).transpose()?;
+    if let Some(file) = &args.plot {
+        plot::KIND.check(file)?;
+    }
     let gallery = Gallery::load(&args.gallery)?;
     let options = args.judging.options(&gallery)?;
     let audio = args.reading.speech(&args.file)?;

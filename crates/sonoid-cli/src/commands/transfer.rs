@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use sonoid::{Error, Gallery};
 
-use super::{check_destination, speakers};
+use super::speakers;
 use crate::{
     args::{Export, Import},
+    destination,
     text::shown,
 };
 
 pub(super) fn export(args: &Export, json: bool) -> Result<()> {
-    check_destination(&args.out)?;
+    destination::check_folder(&args.out)?;
     let gallery = Gallery::load(&args.gallery)?;
     gallery.export(&args.names, &args.out)?;
     let is_named = |name: &str| args.names.iter().any(|named| named == name);
@@ -21,7 +22,7 @@ pub(super) fn export(args: &Export, json: bool) -> Result<()> {
 }
 
 pub(super) fn import(args: &Import, json: bool) -> Result<()> {
-    check_destination(&args.gallery)?;
+    destination::check_folder(&args.gallery)?;
     // A file that does not load is reported when it is imported.
     let create = || match args.files.iter().find_map(|file| Gallery::load(file).ok()) {
         Some(gallery) => Ok(gallery.empty()),

@@ -5,17 +5,23 @@ mod detection;
 mod noise;
 mod speakers;
 
-use std::{fs, path::Path};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 pub(crate) use self::{
     detection::{det, scores},
     noise::{ErrorPoint, Interval, error_against_snr},
     speakers::{confusion, turns},
 };
-use crate::text::shown;
+use crate::destination::Kind;
+
+pub(crate) const KIND: Kind = Kind {
+    name: "a plot",
+    signature: b"<svg ",
+    is_private: false,
+};
 
 pub(crate) fn save(file: &Path, svg: Result<String>) -> Result<()> {
-    fs::write(file, svg?).with_context(|| shown(file))
+    KIND.write(file, svg?.as_bytes())
 }

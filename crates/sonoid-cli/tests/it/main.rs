@@ -5,6 +5,7 @@ mod compare;
 mod evaluate;
 #[cfg(unix)]
 mod names;
+mod outputs;
 mod real_speech;
 mod recipes;
 #[cfg(unix)]

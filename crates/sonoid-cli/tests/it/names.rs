@@ -76,6 +76,27 @@ fn in_an_evaluation() {
 }
 
 #[test]
+fn a_spreadsheet_finds_no_formula_in_the_scores() {
+    let desk = Desk::with_team();
+    for name in ["=1+1", "+1", "-1", "@SUM(A1)", "＝1", "'t Hooft"] {
+        let desk_name = desk.speakers().into_iter().find(|it| it != "linda");
+        desk.run_with("rename g --", &[&desk_name.unwrap(), name])
+            .success();
+        let folder = format!("={name}");
+        desk.copy("test/john.flac", format!("{folder}/{name}/a.flac"));
+        desk.run_with("evaluate g --scores s.csv", &[&folder])
+            .success();
+        let mut reader = csv::Reader::from_path(desk.path("s.csv")).unwrap();
+        let rows = Vec::from_iter(reader.records().map(Result::unwrap));
+        let (quoted, first) = (&*format!("'{name}"), &rows[0]);
+        assert!(first[1].starts_with("'="), "{first:?}");
+        assert_eq!([&first[2], &first[3], &first[4]], [quoted, quoted, "1"]);
+        assert_eq!(&rows[1][3], "linda");
+        rows[1][5].parse::<f32>().expect("a score stays a number");
+    }
+}
+
+#[test]
 fn control_characters_never_reach_the_terminal() {
     let desk = Desk::with_team();
     desk.copy("test/john.flac", "odd/a\n\x1b[2J.flac");
