@@ -1,12 +1,12 @@
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 #[cfg(feature = "decode")]
 use crate::decode::Encoded;
 use crate::samples::Selection;
 use crate::source::{Memory, Source};
-use crate::{Cause, Limits, Result, Samples};
+use crate::{Cause, Limits, Result, Samples, Warning};
 
 const MEMORY_NAME: &str = "audio in memory";
 
@@ -14,13 +14,14 @@ const MEMORY_NAME: &str = "audio in memory";
 ///
 /// Clones are cheap and share the samples, file or reader. Nothing is decoded until
 /// [`samples`](Self::samples) or [`to_vec`](Self::to_vec) is called, and that is when the
-/// channel, the range and the limits are checked.
+/// track, the channel, the range and the limits are checked.
 #[derive(Clone)]
 #[must_use]
 pub struct Audio {
     name: Arc<str>,
     origin: Origin,
     selection: Selection,
+    warnings: Arc<Mutex<Vec<Warning>>>,
 }
 
 #[derive(Clone)]
@@ -88,11 +89,20 @@ impl Audio {
             name: name.into(),
             origin,
             selection: Selection {
+                track: None,
                 channel: None,
                 seconds: 0.0..f64::INFINITY,
                 limits: Limits::default(),
             },
+            warnings: Arc::default(),
         }
+    }
+
+    /// Takes one audio track, counted from 1, instead of the one that a player would.
+    pub fn track(mut self, track: usize) -> Self {
+        self.selection.track = Some(track);
+        self.warnings = Arc::default();
+        self
     }
 
     /// Takes one channel, counted from 1, instead of the downmix.
@@ -106,6 +116,7 @@ impl Audio {
     /// A range that runs past the end stops there, so `60.0..f64::INFINITY` drops the first minute.
     pub fn range(mut self, seconds: Range<f64>) -> Self {
         self.selection.seconds = seconds;
+        self.warnings = Arc::default();
         self
     }
 
@@ -120,16 +131,46 @@ impl Audio {
         &self.name
     }
 
+    /// What was amiss with the recording, or with its range. It is what passes by this value or
+    /// by its clones have found, so it is empty until one has ended.
+    ///
+    /// ```
+    /// # #[cfg(feature = "decode")] {
+    /// # use sonoid_audio::Audio;
+    /// let whole = std::fs::read("tests/data/sweep.aiff")?;
+    /// let audio = Audio::from_reader(std::io::Cursor::new(whole[..8054].to_vec()), "call");
+    /// assert_eq!(audio.to_vec()?.0.len(), 8000);
+    /// assert!(audio.warnings()[0].to_string().starts_with("call: the recording ended early"));
+    /// # }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.warnings
+            .lock()
+            .map(|all| all.clone())
+            .unwrap_or_default()
+    }
+
     /// Starts a pass over the recording.
     ///
     /// # Errors
     ///
-    /// The header is unreadable, unknown, unsupported or over a limit; the channel or the range
-    /// is impossible; or the reader has been read before. See [`Cause`].
+    /// The header is unreadable, unknown, unsupported or over a limit; the track, the channel or
+    /// the range is impossible; or the reader has been read before. See [`Cause`].
     pub fn samples(&self) -> Result<Samples> {
-        self.source()
-            .and_then(|source| Samples::new(self.name.clone(), source, self.selection.clone()))
-            .map_err(|cause| cause.of(&self.name))
+        let samples = self.start().map_err(|cause| cause.of(&self.name))?;
+        match samples.check_declared_length() {
+            Err(cause) if self.is_known_to_pass_limit() => Err(cause.of(&self.name)),
+            _ => Ok(samples),
+        }
+    }
+
+    /// Looks for audio beyond the longest allowed, which is far quicker than decoding up to there.
+    /// A stream cannot be read twice, so it is refused only once that much of it has been read.
+    fn is_known_to_pass_limit(&self) -> bool {
+        let limit = self.selection.seconds.start + self.selection.limits.max_seconds as f64;
+        let beyond = self.clone().range(limit..f64::INFINITY).start();
+        beyond.is_ok_and(|mut rest| matches!(rest.next_piece(), Ok(Some(_))))
     }
 
     /// All the mono samples at once, and their rate in Hz.
@@ -149,16 +190,18 @@ impl Audio {
         Ok((all, samples.sample_rate()))
     }
 
-    fn source(&self) -> Result<Box<dyn Source>, Cause> {
+    fn start(&self) -> Result<Samples, Cause> {
         let (from, to) = (self.selection.seconds.start, self.selection.seconds.end);
         if !(0.0..to).contains(&from) {
             return Err(Cause::BadRange { from, to });
         }
-        match &self.origin {
-            Origin::Memory(memory) => Ok(Box::new(memory.clone())),
+        let source: Box<dyn Source> = match &self.origin {
+            Origin::Memory(memory) => Box::new(memory.clone()),
             #[cfg(feature = "decode")]
-            Origin::Encoded(encoded) => encoded.decode(self.selection.limits),
-        }
+            Origin::Encoded(encoded) => encoded.decode(&self.selection)?,
+        };
+        let (name, warnings) = (self.name.clone(), self.warnings.clone());
+        Samples::new(name, source, self.selection.clone(), warnings)
     }
 }
 
@@ -166,6 +209,7 @@ impl fmt::Debug for Audio {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Audio")
             .field("name", &self.name)
+            .field("track", &self.selection.track)
             .field("channel", &self.selection.channel)
             .field("range", &self.selection.seconds)
             .finish_non_exhaustive()

@@ -1,6 +1,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::convert;
+
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -65,13 +67,14 @@ pub enum Cause {
     /// The content breaks its format's rules, in the way described here.
     #[error("malformed audio: {0}")]
     Malformed(String),
-    /// The content ends before its format says that it should.
-    #[error("the audio is cut off")]
+    /// The content ends before its audio starts, or without the index that its audio needs.
+    #[error("the file is cut off, and lacks the header or index that its audio needs")]
     CutOff,
     /// The recording passes one of its [`Limits`](crate::Limits).
     #[error("{found} {unit} is over the limit of {allowed} {unit}")]
     OverLimit {
-        /// What is counted: `"seconds"`, `"Hz"`, `"channels"` or `"buffered bytes"`.
+        /// What is counted: `"seconds"`, `"seconds of gaps"`, `"Hz"`, `"channels"` or
+        /// `"buffered bytes"`.
         unit: &'static str,
         /// What the header claims, or how much had been read on passing the limit.
         found: u64,
@@ -103,6 +106,14 @@ pub enum Cause {
         channel: usize,
         /// How many the recording has.
         channels: usize,
+    },
+    /// The chosen audio track does not exist.
+    #[error("there is no audio track {track}; choose from 1 to {tracks}")]
+    NoSuchTrack {
+        /// The track asked for.
+        track: usize,
+        /// How many the recording has.
+        tracks: usize,
     },
     /// The range is empty, negative or not a number.
     #[error("the range {from} to {to} s must start at 0 or later and end after its start")]
@@ -146,11 +157,12 @@ impl From<io::Error> for Cause {
 
 /// A shell command that rewrites the recording as something readable, where one exists.
 fn remedy(name: &str, cause: &Cause) -> String {
-    let advice = match cause {
-        Cause::Unsupported(_) | Cause::RateChange { .. } => "convert it",
-        Cause::CutOff => "keep what is left",
-        _ => return String::new(),
+    let command = match cause {
+        Cause::Unsupported(_) | Cause::RateChange { .. } => Some(convert::by_content(name)),
+        Cause::NotAudio => convert::by_ending(name),
+        _ => None,
     };
-    let quoted = name.replace('\'', r"'\''");
-    format!("; {advice} with: ffmpeg -i '{quoted}' converted.flac")
+    command.map_or_else(String::new, |command| {
+        format!("; convert it with: {command}")
+    })
 }

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::{Error, Result, decode};
+use crate::{Cause, Error, Result, Warning, convert, decode};
 
 /// Files with these endings are meant as audio, so a broken one must be reported, not missed.
 const EXTENSIONS: &[&str] = &[
@@ -24,7 +24,23 @@ const EXTENSIONS: &[&str] = &[
 ///
 /// A folder cannot be listed, or there is no audio at all.
 pub fn audio_files(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
-    search(folder.as_ref(), HashSet::new())
+    find_audio(folder.as_ref(), HashSet::new())
+}
+
+/// A warning for each file under `folder` that [`audio_files`] and [`speaker_folders`] pass over
+/// because only its ending, such as `.ulaw` or `.gsm`, says that it is audio.
+///
+/// # Errors
+///
+/// A folder cannot be listed.
+pub fn headerless_files(folder: impl AsRef<Path>) -> Result<Vec<Warning>> {
+    let files = search(folder.as_ref(), HashSet::new())?;
+    let warning = |file: &PathBuf| {
+        let name = file.to_string_lossy().into_owned();
+        let command = convert::by_ending(&name).filter(|_| !is_audio(file))?;
+        Some(Warning::Headerless { name, command })
+    };
+    Ok(files.iter().filter_map(warning).collect())
 }
 
 /// The name and the [audio files](audio_files) of each sub-folder of `folder`, sorted by name.
@@ -36,7 +52,7 @@ pub fn audio_files(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
 pub fn speaker_folders(folder: impl AsRef<Path>) -> Result<Vec<(String, Vec<PathBuf>)>> {
     let folder = folder.as_ref();
     let listing = Listing::of(folder)?;
-    if let Some(file) = listing.audio.into_iter().next() {
+    if let Some(file) = listing.files.into_iter().find(|file| is_audio(file)) {
         return Err(Error::LooseAudio { file });
     }
     if listing.folders.is_empty() {
@@ -45,12 +61,25 @@ pub fn speaker_folders(folder: impl AsRef<Path>) -> Result<Vec<(String, Vec<Path
     // A link back to the top must not hand one speaker the files of all the others.
     let top = HashSet::from([fs::canonicalize(folder).map_err(unlistable(folder))?]);
     let speaker = |folder: PathBuf| match folder.file_name().and_then(OsStr::to_str) {
-        Some(name) => Ok((name.to_owned(), search(&folder, top.clone())?)),
+        Some(name) => Ok((name.to_owned(), find_audio(&folder, top.clone())?)),
         None => Err(Error::SpeakerName { folder }),
     };
     listing.folders.into_iter().map(speaker).collect()
 }
 
+fn find_audio(top: &Path, seen: HashSet<PathBuf>) -> Result<Vec<PathBuf>> {
+    let files = search(top, seen)?.into_iter();
+    let (audio, others): (Vec<_>, Vec<_>) = files.partition(|file| is_audio(file));
+    if !audio.is_empty() {
+        return Ok(audio);
+    }
+    // The error for a headerless file says how to convert it.
+    let mut names = others.iter().map(|file| file.to_string_lossy());
+    let headerless = names.find(|name| convert::by_ending(name).is_some());
+    Err(headerless.map_or_else(|| no_audio(top), |name| Cause::NotAudio.of(&name)))
+}
+
+/// Every file under `top`, sorted.
 fn search(top: &Path, mut seen: HashSet<PathBuf>) -> Result<Vec<PathBuf>> {
     let real_top = fs::canonicalize(top).map_err(unlistable(top))?;
     // A link to a folder above would loop too, by way of everything beside this one.
@@ -60,12 +89,9 @@ fn search(top: &Path, mut seen: HashSet<PathBuf>) -> Result<Vec<PathBuf>> {
     while let Some(folder) = pending.pop() {
         if seen.insert(fs::canonicalize(&folder).map_err(unlistable(&folder))?) {
             let listing = Listing::of(&folder)?;
-            files.extend(listing.audio);
+            files.extend(listing.files);
             pending.extend(listing.folders.into_iter().rev());
         }
-    }
-    if files.is_empty() {
-        return Err(no_audio(top));
     }
     files.sort();
     Ok(files)
@@ -74,7 +100,7 @@ fn search(top: &Path, mut seen: HashSet<PathBuf>) -> Result<Vec<PathBuf>> {
 /// What lies directly in one folder, sorted.
 struct Listing {
     folders: Vec<PathBuf>,
-    audio: Vec<PathBuf>,
+    files: Vec<PathBuf>,
 }
 
 impl Listing {
@@ -88,9 +114,8 @@ impl Listing {
             }
         }
         paths.sort();
-        let (folders, mut audio): (_, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
-        audio.retain(|path| is_audio(path));
-        Ok(Self { folders, audio })
+        let (folders, files) = paths.into_iter().partition(|path| path.is_dir());
+        Ok(Self { folders, files })
     }
 }
 

@@ -32,8 +32,16 @@
 //!
 //! The content tells the format, never the name: WAV (also RF64 and big-endian), FLAC, MP3,
 //! Ogg Vorbis, Opus in Ogg or WebM, AAC and ALAC in M4A, AIFF, CAF and NIST SPHERE.
-//! [Symphonia](https://docs.rs/symphonia) decodes most of them. A file that is cut off, or damaged
-//! in a way that its format can show, is an [`Error`] and never just a shorter recording.
+//! [Symphonia](https://docs.rs/symphonia) decodes most of them. A file that is cut off or damaged
+//! gives the audio that is there, and [`Audio::warnings`] says so. Gaps in the timestamps become
+//! silence, so that times are those that a player shows.
+//!
+//! # Panics
+//!
+//! This crate does not print or panic, and checks for the damage that makes Symphonia panic. Two
+//! kinds show only in decoding: a damaged Vorbis setup header and, in builds with overflow checks,
+//! numbers that overflow. The panic is caught and becomes [`Cause::Malformed`]. But the panic hook
+//! still prints its message, and a program built with `panic = "abort"` ends.
 //!
 //! # Features
 //!
@@ -46,6 +54,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod audio;
+mod convert;
 #[cfg(feature = "decode")]
 mod decode;
 mod downmix;
@@ -56,11 +65,13 @@ mod limits;
 mod live;
 mod samples;
 mod source;
+mod warning;
 
 pub use audio::{Audio, Sample};
 pub use error::{Cause, Error, Result};
 #[cfg(feature = "decode")]
-pub use folders::{audio_files, speaker_folders};
+pub use folders::{audio_files, headerless_files, speaker_folders};
 pub use limits::Limits;
 pub use live::LiveDownmix;
 pub use samples::Samples;
+pub use warning::Warning;

@@ -1,14 +1,15 @@
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use crate::downmix::Downmix;
-use crate::source::{Chunk, Source, check_nonzero};
-use crate::{Cause, Limits, Result};
+use crate::source::{Chunk, Source, Tracks, check_nonzero};
+use crate::{Cause, Limits, Result, Warning};
 
 /// The part of a recording that is wanted, and what it may cost.
 #[derive(Clone, Debug)]
 pub(crate) struct Selection {
+    pub(crate) track: Option<usize>,
     pub(crate) channel: Option<usize>,
     pub(crate) seconds: Range<f64>,
     pub(crate) limits: Limits,
@@ -32,6 +33,14 @@ pub struct Samples {
     /// The piece being gathered, channel by channel.
     channels: Vec<Vec<f32>>,
     downmix: Downmix,
+    declared_frames: u64,
+    tracks: Tracks,
+    /// The wanted frames so far that are silence in place of audio.
+    gap_frames: u64,
+    /// From the first damage to the last.
+    damage: Option<Range<u64>>,
+    /// Where the recording's warnings are left at the end of the pass.
+    warnings: Arc<Mutex<Vec<Warning>>>,
 }
 
 impl Samples {
@@ -42,10 +51,17 @@ impl Samples {
         name: Arc<str>,
         source: Box<dyn Source>,
         selection: Selection,
+        warnings: Arc<Mutex<Vec<Warning>>>,
     ) -> Result<Self, Cause> {
+        let tracks = source.tracks();
+        if let Some(track) = selection.track.filter(|&track| track != tracks.number) {
+            let tracks = tracks.count;
+            return Err(Cause::NoSuchTrack { track, tracks });
+        }
         let mut samples = Self {
             name,
             selection,
+            declared_frames: source.declared_frames().unwrap_or(0),
             source: Some(source),
             sample_rate: 0,
             wanted: 0..0,
@@ -54,6 +70,10 @@ impl Samples {
             position: 0,
             channels: Vec::new(),
             downmix: Downmix::default(),
+            tracks,
+            gap_frames: 0,
+            damage: None,
+            warnings,
         };
         samples.start()?;
         Ok(samples)
@@ -61,11 +81,15 @@ impl Samples {
 
     /// Reads the first chunk, since only decoded audio tells its rate for certain.
     fn start(&mut self) -> Result<(), Cause> {
-        let declared = self.source.as_ref().and_then(|s| s.declared_frames());
         self.next_chunk()?;
         let frame_at = |seconds: f64| (seconds * f64::from(self.sample_rate)).round() as u64;
         self.wanted = frame_at(self.selection.seconds.start)..frame_at(self.selection.seconds.end);
-        self.check_length(declared.unwrap_or(0))
+        self.check_gap()
+    }
+
+    /// Checks the length that the header claims, which may be wrong.
+    pub(crate) fn check_declared_length(&self) -> Result<(), Cause> {
+        self.check_length(self.declared_frames)
     }
 
     /// The recording's own rate, in Hz.
@@ -77,7 +101,7 @@ impl Samples {
     ///
     /// # Errors
     ///
-    /// Whatever only shows on reading: the audio is cut off, damaged, over a limit, not finite,
+    /// Whatever only shows on reading: the audio is damaged past reading, over a limit, not finite,
     /// changes its rate, or ends before the range starts. No piece follows an error.
     pub fn next_piece(&mut self) -> Result<Option<&[f32]>> {
         if let Err(cause) = self.gather().and_then(|()| self.mix()) {
@@ -86,7 +110,35 @@ impl Samples {
             return Err(cause.of(&self.name));
         }
         let piece = self.channels.first().filter(|piece| !piece.is_empty());
+        if piece.is_none()
+            && let Ok(mut warnings) = self.warnings.lock()
+        {
+            *warnings = self.find_warnings();
+        }
         Ok(piece.map(Vec::as_slice))
+    }
+
+    fn find_warnings(&self) -> Vec<Warning> {
+        let name = || self.name.to_string();
+        let has_others = self.tracks.count > 1 && self.selection.track.is_none();
+        let other_tracks = has_others.then(|| Warning::OtherTracks {
+            name: name(),
+            track: self.tracks.number,
+            tracks: self.tracks.count,
+        });
+        let damaged = self.damage.as_ref().map(|frames| Warning::Damaged {
+            name: name(),
+            from_seconds: self.seconds(frames.start),
+            to_seconds: self.seconds(frames.end),
+        });
+        let ended_early = self.chunk.ended_early.then(|| Warning::EndedEarly {
+            name: name(),
+            seconds: self.seconds(self.position),
+        });
+        [other_tracks, damaged, ended_early]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     /// Fills `channels`. Pieces are cut by count, so the downmix never depends on the chunks.
@@ -95,11 +147,17 @@ impl Samples {
         let mut gathered = 0;
         while gathered < Self::MAX_PIECE && self.position < self.wanted.end {
             let available = (self.chunk.frames() - self.used) as u64;
-            if available == 0 {
+            if self.chunk.silence > 0 {
+                // Silence makes pieces of its own, with one channel however many the audio has.
+                if gathered > 0 || self.gather_silence() {
+                    break;
+                }
+            } else if available == 0 {
                 if self.source.is_none() {
                     return self.check_range_was_reached();
                 }
                 self.next_chunk()?;
+                self.check_gap()?;
             } else if self.position < self.wanted.start {
                 self.advance(available.min(self.wanted.start - self.position) as usize);
             } else {
@@ -115,6 +173,33 @@ impl Samples {
             }
         }
         Ok(())
+    }
+
+    /// Passes over unwanted silence or makes a piece of it, and says whether it made one.
+    fn gather_silence(&mut self) -> bool {
+        let unwanted = self.wanted.start.saturating_sub(self.position);
+        let room = (self.wanted.end - self.position).min(Self::MAX_PIECE as u64);
+        let frames = self
+            .chunk
+            .silence
+            .min(if unwanted > 0 { unwanted } else { room });
+        self.chunk.silence -= frames;
+        self.position += frames;
+        if unwanted == 0 {
+            self.channels.resize_with(1, Vec::new);
+            self.channels[0].resize(frames as usize, 0.0);
+        }
+        unwanted == 0
+    }
+
+    /// Refuses the chunk's silence before any of it is made, if it is too much.
+    fn check_gap(&mut self) -> Result<(), Cause> {
+        let end = self.position.saturating_add(self.chunk.silence);
+        let start = self.position.max(self.wanted.start);
+        self.gap_frames += end.min(self.wanted.end).saturating_sub(start);
+        self.selection
+            .limits
+            .check_gaps(self.gap_frames, self.sample_rate)
     }
 
     fn kept_channels(&self) -> Range<usize> {
@@ -137,7 +222,7 @@ impl Samples {
 
     fn advance(&mut self, frames: usize) {
         self.used += frames;
-        self.position += frames as u64;
+        self.position = self.position.saturating_add(frames as u64);
     }
 
     fn next_chunk(&mut self) -> Result<(), Cause> {
@@ -161,6 +246,10 @@ impl Samples {
             });
         }
         self.position += self.chunk.skipped;
+        if self.chunk.is_damaged {
+            let start = self.damage.as_ref().map_or(self.position, |d| d.start);
+            self.damage = Some(start..self.position.saturating_add(self.chunk.silence));
+        }
         match self.selection.channel {
             Some(channel) if !(1..=channels).contains(&channel) => {
                 Err(Cause::NoSuchChannel { channel, channels })
@@ -201,6 +290,17 @@ impl Samples {
 
     fn seconds(&self, frames: u64) -> f64 {
         frames as f64 / f64::from(self.sample_rate)
+    }
+}
+
+impl Drop for Samples {
+    /// A pass that stops early has seen less, so it does not replace what another has found.
+    fn drop(&mut self) {
+        if let Ok(mut warnings) = self.warnings.lock()
+            && warnings.is_empty()
+        {
+            *warnings = self.find_warnings();
+        }
     }
 }
 

@@ -9,20 +9,45 @@ use crate::Cause;
 pub(crate) struct Chunk {
     pub(crate) sample_rate: u32,
     pub(crate) channels: usize,
-    /// How many frames were passed over just before these.
+    /// How many unwanted frames were passed over just before these.
     pub(crate) skipped: u64,
+    /// How many frames of silence come before these.
+    pub(crate) silence: u64,
     pub(crate) samples: Vec<f32>,
+    /// Audio was lost about here.
+    pub(crate) is_damaged: bool,
+    /// These are the last frames, and the header says otherwise.
+    pub(crate) ended_early: bool,
 }
 
 impl Chunk {
     pub(crate) fn reset(&mut self, sample_rate: u32, channels: usize) {
-        (self.sample_rate, self.channels, self.skipped) = (sample_rate, channels, 0);
         self.samples.clear();
+        *self = Self {
+            sample_rate,
+            channels,
+            samples: std::mem::take(&mut self.samples),
+            ..Self::default()
+        };
     }
 
     pub(crate) fn frames(&self) -> usize {
         self.samples.len() / self.channels
     }
+}
+
+/// Which of a file's audio tracks is read, counted from 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Tracks {
+    pub(crate) number: usize,
+    pub(crate) count: usize,
+}
+
+impl Tracks {
+    pub(crate) const ONE: Self = Self {
+        number: 1,
+        count: 1,
+    };
 }
 
 pub(crate) trait Source: Send {
@@ -33,6 +58,10 @@ pub(crate) trait Source: Send {
 
     /// The length that the header claims, if it claims one.
     fn declared_frames(&self) -> Option<u64>;
+
+    fn tracks(&self) -> Tracks {
+        Tracks::ONE
+    }
 }
 
 pub(crate) fn check_nonzero(sample_rate: u32, channels: usize) -> Result<(), Cause> {

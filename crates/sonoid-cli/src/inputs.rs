@@ -24,10 +24,17 @@ pub(crate) struct Reading {
     /// Take this channel, counted from 1 [default: a mix of all]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub(crate) channel: Option<u16>,
+    /// Take this audio track, counted from 1 [default: the one that a player would]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    track: Option<u16>,
     /// The longest recording
     #[arg(long, value_name = "SECONDS", help_heading = "Limits")]
     #[arg(default_value_t = Limits::default().max_seconds)]
     max_seconds: u64,
+    /// The most silence that may stand for gaps in the timestamps
+    #[arg(long, value_name = "SECONDS", help_heading = "Limits")]
+    #[arg(default_value_t = Limits::default().max_gap_seconds)]
+    max_gap_seconds: u64,
     /// The highest sample rate
     #[arg(long, value_name = "HZ", help_heading = "Limits")]
     #[arg(default_value_t = Limits::default().max_sample_rate)]
@@ -44,14 +51,17 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub(crate) fn speech(&self, path: &Path) -> Result<Audio> {
-        let audio = self.open(path)?;
+        let mut audio = self.open(path)?;
+        if let Some(track) = self.track {
+            audio = audio.track(track.into());
+        }
         Ok(match self.channel {
             Some(channel) => audio.channel(channel.into()),
             None => audio,
         })
     }
 
-    /// `--channel` says where the speech is, so it does not apply to noise.
+    /// `--track` and `--channel` say where the speech is, so they do not apply to noise.
     pub(crate) fn noises(&self, paths: &[PathBuf]) -> Result<Vec<Audio>> {
         let files = all_files(paths)?;
         files.iter().map(|file| self.open(file)).collect()
@@ -64,6 +74,7 @@ impl Reading {
     /// Also gives the path of each of the corpus's recordings, in order.
     pub(crate) fn corpus_and_files(&self, folder: &Path) -> Result<(Corpus, Vec<PathBuf>)> {
         let (mut corpus, mut all) = (Corpus::default(), Vec::new());
+        output::warnings(audio::headerless_files(folder)?);
         for (speaker, files) in audio::speaker_folders(folder)? {
             for file in files {
                 corpus.extend([(speaker.as_str(), self.speech(&file)?)]);
@@ -81,6 +92,7 @@ impl Reading {
         };
         Ok(audio.limits(Limits {
             max_seconds: self.max_seconds,
+            max_gap_seconds: self.max_gap_seconds,
             max_sample_rate: self.max_sample_rate,
             max_channels: self.max_channels,
             max_buffered_bytes: self.max_buffered_bytes,
@@ -108,6 +120,7 @@ pub(crate) fn is_standard_input(path: &Path) -> bool {
 /// The audio files in a folder, or else the path itself.
 pub(crate) fn files(path: &Path) -> Result<Vec<PathBuf>> {
     if !is_standard_input(path) && path.is_dir() {
+        output::warnings(audio::headerless_files(path)?);
         return Ok(audio::audio_files(path)?);
     }
     Ok(vec![path.into()])

@@ -9,7 +9,6 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use sonoid::Warning;
 
 use crate::text;
 
@@ -49,7 +48,7 @@ pub(crate) fn warning(message: impl Display) {
 }
 
 /// A result's warnings. They go to standard error even with `--json`, where the result lists them too.
-pub(crate) fn warnings<'a>(warnings: impl IntoIterator<Item = &'a Warning>) {
+pub(crate) fn warnings(warnings: impl IntoIterator<Item = impl Display>) {
     warnings.into_iter().for_each(warning);
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use sonoid_audio::Warning;
 
 use crate::Audio;
 
@@ -19,7 +20,11 @@ use crate::Audio;
 /// # Ok::<(), sonoid_core::Error>(())
 /// ```
 #[derive(Debug, Clone, Default)]
-pub struct Corpus(BTreeMap<String, Vec<Audio>>);
+pub struct Corpus {
+    speakers: BTreeMap<String, Vec<Audio>>,
+    /// The headerless files in the folder that it was opened from.
+    passed_over: Vec<Warning>,
+}
 
 impl Corpus {
     /// Finds the audio in a folder that has one sub-folder per speaker, searched to any depth.
@@ -30,18 +35,19 @@ impl Corpus {
     #[cfg(feature = "files")]
     pub fn open(folder: impl AsRef<std::path::Path>) -> crate::Result<Self> {
         let mut corpus = Self::default();
-        for (speaker, files) in sonoid_audio::speaker_folders(folder)? {
+        for (speaker, files) in sonoid_audio::speaker_folders(&folder)? {
             let recordings = files.into_iter().map(Audio::open);
             corpus
-                .0
+                .speakers
                 .insert(speaker, recordings.collect::<Result<_, _>>()?);
         }
+        corpus.passed_over = sonoid_audio::headerless_files(folder)?;
         Ok(corpus)
     }
 
     /// Each speaker's name and recordings, in order of name.
     pub fn speakers(&self) -> impl ExactSizeIterator<Item = (&str, &[Audio])> {
-        self.0
+        self.speakers
             .iter()
             .map(|(name, recordings)| (name.as_str(), recordings.as_slice()))
     }
@@ -51,12 +57,23 @@ impl Corpus {
         self.speakers()
             .flat_map(|(name, recordings)| recordings.iter().map(move |audio| (name, audio)))
     }
+
+    /// The files that were passed over on opening, and the [warnings](Audio::warnings) of the
+    /// recordings that have been read. Ask after training, calibrating or evaluating.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let of_recordings = self.recordings().flat_map(|(_, audio)| audio.warnings());
+        self.passed_over
+            .iter()
+            .cloned()
+            .chain(of_recordings)
+            .collect()
+    }
 }
 
 impl<S: Into<String>> Extend<(S, Audio)> for Corpus {
     fn extend<I: IntoIterator<Item = (S, Audio)>>(&mut self, recordings: I) {
         for (speaker, audio) in recordings {
-            self.0.entry(speaker.into()).or_default().push(audio);
+            self.speakers.entry(speaker.into()).or_default().push(audio);
         }
     }
 }

@@ -41,7 +41,9 @@
 //! - On one instruction set, the same input gives the same bytes on any number of threads.
 //! - A result that deserves doubt says why in its [`Warning`]s.
 //! - Results are [`Serialize`](serde::Serialize), with the keys that the command prints.
-//! - Nothing prints or panics. Long work takes a [`Progress`], which can cancel it.
+//! - Nothing prints or panics, but for Symphonia on a few damaged files. That panic is caught and
+//!   becomes an error; [`audio`] says when it happens.
+//! - Long work takes a [`Progress`], which can cancel it.
 //!
 //! # Limits
 //!

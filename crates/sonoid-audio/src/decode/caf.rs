@@ -1,40 +1,55 @@
-//! What Symphonia takes on trust in a CAF file.
+//! The header of a CAF with equal blocks. Symphonia's reader refuses the unknown length that a
+//! killed recorder leaves, so it gets only the files whose packets need an index.
 
-use std::io::SeekFrom;
+use symphonia::core::codecs::audio::well_known::CODEC_ID_ADPCM_IMA_QT;
 
-use symphonia::core::io::MediaSource;
-
-use super::{Result, big_endian};
+use super::blocks::{Blocks, Chunks, Coding, Layout};
+use super::input::Input;
+use super::track::Track;
+use super::{Container, Part, Result, big_endian};
 use crate::Cause;
+use crate::samples::Selection;
 
-const FILE_HEADER_BYTES: u64 = 8;
-const CHUNK_HEADER_BYTES: u64 = 12;
+/// The file's header, and the description that must come first.
+const HEADER_BYTES: usize = 52;
+/// Symphonia counts their bits in 32.
+const MAX_PACKET_BYTES: u64 = 1 << 29;
+const FLOAT: u64 = 1;
+const LITTLE_ENDIAN: u64 = 2;
 
-/// Checks that the chunks fill the file exactly, and rewinds.
-pub(super) fn survey(file: &mut dyn MediaSource) -> Result<()> {
-    let length = file.byte_len().unwrap_or(0);
-    let (mut position, mut has_data) = (FILE_HEADER_BYTES, false);
-    while position + CHUNK_HEADER_BYTES <= length {
-        let mut header = [0; CHUNK_HEADER_BYTES as usize];
-        file.seek(SeekFrom::Start(position))?;
-        file.read_exact(&mut header)?;
-        position += CHUNK_HEADER_BYTES;
-        let (name, size) = (&header[..4], big_endian(&header[4..]));
-        if size == u64::MAX {
-            return Err(Cause::Unsupported("CAF of unknown length".into()));
+pub(super) fn open(mut input: Input, selection: &Selection) -> Result<Box<dyn Part>> {
+    let description = &input.peek_exact(HEADER_BYTES)?[20..];
+    let field = |offset: usize| big_endian(&description[offset..offset + 4]);
+    let sample_rate = f64::from_bits(big_endian(&description[..8]));
+    let (flags, channels) = (field(12), field(24) as u16 as usize);
+    let width = field(16) as usize / channels.max(1);
+    let is_big_endian = flags & LITTLE_ENDIAN == 0;
+    let pcm = |coding| Layout::pcm(coding, width, is_big_endian, sample_rate, channels);
+    let layout = match &description[8..12] {
+        b"lpcm" if flags & FLOAT != 0 => pcm(Coding::Float)?,
+        b"lpcm" => pcm(Coding::Signed)?,
+        b"alaw" => pcm(Coding::ALaw)?,
+        b"ulaw" => pcm(Coding::MuLaw)?,
+        b"ima4" => Layout {
+            codec: CODEC_ID_ADPCM_IMA_QT,
+            sample_rate: sample_rate.round() as u32,
+            channels,
+            block_bytes: 34 * channels,
+            block_frames: 64,
+        },
+        _ if field(16) >= MAX_PACKET_BYTES => return Err(Cause::malformed("huge CAF packets")),
+        _ => return Ok(Box::new(Track::open(Container::Caf, input, selection)?)),
+    };
+    input.take_exact(HEADER_BYTES)?;
+    loop {
+        let (name, length) = Chunks::Caf.next(&mut input)?;
+        if &name == b"data" {
+            // The samples follow a count of edits.
+            input.take_exact(4)?;
+            let bytes = (length != u64::MAX).then(|| length.saturating_sub(4));
+            let blocks = Blocks::new(input, layout, bytes, Chunks::Caf, &selection.limits)?;
+            return Ok(Box::new(blocks));
         }
-        if size > length - position {
-            return Err(if has_data && name != b"pakt" {
-                Cause::Unsupported("CAF with other data after it".into())
-            } else {
-                Cause::CutOff
-            });
-        }
-        has_data |= name == b"data";
-        position += size;
+        input.skip(length)?;
     }
-    if position != length || !has_data {
-        return Err(Cause::CutOff);
-    }
-    Ok(file.rewind()?)
 }

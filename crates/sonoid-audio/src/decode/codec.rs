@@ -10,12 +10,28 @@ use symphonia::core::errors::Error;
 use symphonia::core::packet::PacketRef;
 
 use super::Result;
-use super::decoder::Decoder;
 use crate::Cause;
 use crate::source::Chunk;
 
 /// A decoder allocates for the longest packet that a header claims. None is near this.
 const MAX_PACKET_FRAMES: u64 = 1 << 18;
+
+/// Packets to frames.
+pub(super) trait Decoder: Send {
+    /// Overwrites `chunk` with the frames of `packet`.
+    fn decode(&mut self, packet: PacketRef<'_>, chunk: &mut Chunk) -> Result<()>;
+
+    /// The rate of its frames, which need not be the one that the container states.
+    fn sample_rate(&self) -> u32;
+
+    /// How many frames `packet` holds, where the codec can tell without decoding it.
+    fn frames_in(&self, packet: PacketRef<'_>) -> Option<u64>;
+
+    /// How many frames at the start are the encoder's warm-up, where the codec's header says.
+    fn delay(&self) -> Option<u64> {
+        None
+    }
+}
 
 pub(super) fn open(parameters: &AudioCodecParameters) -> Result<Box<dyn Decoder>> {
     #[cfg(feature = "opus")]
@@ -29,17 +45,9 @@ pub(super) fn open(parameters: &AudioCodecParameters) -> Result<Box<dyn Decoder>
     if let Some(frames @ MAX_PACKET_FRAMES..) = parameters.max_frames_per_packet {
         return Err(Cause::malformed(format!("packets of {frames} frames")));
     }
-    let mut parameters = parameters.clone();
-    // CAF gives the stored width of these, where the decoder expects the decoded one.
-    if matches!(
-        parameters.codec,
-        id::CODEC_ID_PCM_ALAW | id::CODEC_ID_PCM_MULAW
-    ) {
-        (parameters.bits_per_sample, parameters.bits_per_coded_sample) = (None, None);
-    }
     // Symphonia's trimming would drop all but the first of several joined MP3s.
     let options = AudioDecoderOptions::default().gapless(parameters.codec == id::CODEC_ID_VORBIS);
-    let decoder = codecs.make_audio_decoder(&parameters, &options);
+    let decoder = codecs.make_audio_decoder(parameters, &options);
     Ok(Box::new(decoder.map_err(cause)?))
 }
 
@@ -55,8 +63,13 @@ impl Decoder for Box<dyn AudioDecoder> {
         Ok(())
     }
 
+    fn sample_rate(&self) -> u32 {
+        self.last_decoded().spec().rate()
+    }
+
     fn frames_in(&self, _: PacketRef<'_>) -> Option<u64> {
-        (self.codec_params().codec == id::CODEC_ID_AAC).then(|| self.last_decoded().frames() as u64)
+        let frames = self.last_decoded().frames() as u64;
+        (self.codec_params().codec == id::CODEC_ID_AAC && frames > 0).then_some(frames)
     }
 }
 
@@ -82,9 +95,6 @@ pub(super) fn cause(error: Error) -> Cause {
         }
         Error::Unsupported("aac: aac too complex") => {
             Cause::Unsupported("AAC other than mono or stereo AAC-LC".into())
-        }
-        Error::Unsupported("aifc: compression type not supported") => {
-            Cause::Unsupported("compressed AIFF".into())
         }
         Error::Unsupported(what) => Cause::Unsupported(format!("this kind of audio ({what})")),
         Error::DecodeError(what) => Cause::malformed(what),

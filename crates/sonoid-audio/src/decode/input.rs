@@ -1,7 +1,8 @@
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
+use memchr::memmem;
 use symphonia::core::io::MediaSource;
 
 use super::Result;
@@ -11,25 +12,16 @@ use crate::limits::within;
 /// A file or a stream that can be looked into before it is consumed.
 pub(crate) struct Input {
     bytes: Bytes,
-    buffer: Vec<u8>,
-    /// `buffer[start..end]` has been read and not yet consumed.
+    /// `ahead[start..]` has been read and not yet consumed.
+    ahead: Vec<u8>,
     start: usize,
-    end: usize,
-    position: u64,
+    /// How many bytes have been consumed.
+    pub(super) position: u64,
 }
 
 enum Bytes {
-    File(File),
-    Stream(Box<dyn Read + Send>),
-}
-
-impl Bytes {
-    fn reader(&mut self) -> &mut dyn Read {
-        match self {
-            Self::File(file) => file,
-            Self::Stream(stream) => stream,
-        }
-    }
+    File(BufReader<File>),
+    Stream(BufReader<Box<dyn Read + Send>>),
 }
 
 impl Input {
@@ -37,44 +29,36 @@ impl Input {
     pub(super) const STRIDE: usize = 16 * 1024;
 
     pub(super) fn file(path: &Path) -> io::Result<Self> {
-        File::open(path).map(Bytes::File).map(Self::new)
+        Ok(Self::new(Bytes::File(BufReader::new(File::open(path)?))))
     }
 
     pub(super) fn stream(stream: impl Read + Send + 'static) -> Self {
-        Self::new(Bytes::Stream(Box::new(stream)))
+        Self::new(Bytes::Stream(BufReader::new(Box::new(stream))))
     }
 
     fn new(bytes: Bytes) -> Self {
         Self {
             bytes,
-            buffer: vec![0; 2 * Self::STRIDE],
+            ahead: Vec::new(),
             start: 0,
-            end: 0,
             position: 0,
         }
     }
 
-    /// How many bytes have been consumed.
-    pub(super) fn position(&self) -> u64 {
-        self.position
-    }
-
     /// The next `count` bytes, or fewer if the input ends first.
     pub(super) fn peek(&mut self, count: usize) -> io::Result<&[u8]> {
-        if self.end - self.start < count {
-            self.buffer.copy_within(self.start..self.end, 0);
-            (self.start, self.end) = (0, self.end - self.start);
-            self.buffer.resize(self.buffer.len().max(count), 0);
-            while self.end < count {
-                match self.bytes.reader().read(&mut self.buffer[self.end..]) {
-                    Ok(0) => break,
-                    Ok(read) => self.end += read,
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                    Err(error) => return Err(error),
-                }
-            }
+        if self.start > self.ahead.len() / 2 {
+            self.ahead.drain(..std::mem::take(&mut self.start));
         }
-        Ok(&self.buffer[self.start..self.end.min(self.start + count)])
+        let end = self.start + count;
+        if let Some(missing @ 1..) = end.checked_sub(self.ahead.len()) {
+            let reader: &mut dyn Read = match &mut self.bytes {
+                Bytes::File(file) => file,
+                Bytes::Stream(stream) => stream,
+            };
+            reader.take(missing as u64).read_to_end(&mut self.ahead)?;
+        }
+        Ok(&self.ahead[self.start..end.min(self.ahead.len())])
     }
 
     /// The next `count` bytes, which must be there.
@@ -88,25 +72,25 @@ impl Input {
         let count = self.peek(count)?.len();
         self.start += count;
         self.position += count as u64;
-        Ok(&self.buffer[self.start - count..self.start])
+        Ok(&self.ahead[self.start - count..self.start])
     }
 
     /// Consumes the next `count` bytes, which must be there.
     pub(super) fn take_exact(&mut self, count: usize) -> Result<&[u8]> {
-        self.peek_exact(count)?;
-        Ok(self.take(count)?)
+        let bytes = self.take(count)?;
+        (bytes.len() == count).then_some(bytes).ok_or(Cause::CutOff)
     }
 
     /// Passes over `count` bytes, or fewer if the input ends first, and says how many.
     pub(super) fn skip(&mut self, count: u64) -> io::Result<u64> {
-        let buffered = count.min((self.end - self.start) as u64);
+        let buffered = count.min((self.ahead.len() - self.start) as u64);
         self.start += buffered as usize;
         let further = match (&mut self.bytes, count - buffered) {
             (_, 0) => 0,
             (Bytes::File(file), wanted) => {
-                let here = file.stream_position()?;
-                let further = wanted.min(file.metadata()?.len().saturating_sub(here));
-                file.seek(io::SeekFrom::Start(here + further))?;
+                let length = file.get_ref().metadata()?.len();
+                let further = wanted.min(length.saturating_sub(self.position + buffered));
+                file.seek_relative(further as i64)?;
                 further
             }
             (Bytes::Stream(stream), wanted) => io::copy(&mut stream.take(wanted), &mut io::sink())?,
@@ -115,11 +99,16 @@ impl Input {
         Ok(buffered + further)
     }
 
-    /// Passes over `count` bytes, which must be there.
-    pub(super) fn skip_exact(&mut self, count: u64) -> Result<()> {
-        (self.skip(count)? == count)
-            .then_some(())
-            .ok_or(Cause::CutOff)
+    /// Passes over at least one byte, and on to the next `marker`, which must be there.
+    pub(super) fn skip_to(&mut self, marker: &[u8]) -> Result<()> {
+        self.take_exact(1)?;
+        loop {
+            let ahead = self.peek(Self::STRIDE + marker.len())?;
+            match memmem::find(ahead, marker) {
+                Some(offset) => return self.take_exact(offset).map(drop),
+                None => self.take_exact(Self::STRIDE)?,
+            };
+        }
     }
 
     /// All that is left, for a reader that must seek. A stream is copied to memory.
@@ -128,21 +117,13 @@ impl Input {
             && let Bytes::File(mut file) = self.bytes
         {
             file.rewind()?;
-            return Ok(Box::new(file));
+            return Ok(Box::new(file.into_inner()));
         }
-        let mut all = Vec::new();
-        loop {
-            let bytes = self.take(Self::STRIDE)?;
-            if bytes.is_empty() {
-                return Ok(Box::new(Cursor::new(all)));
-            }
-            within(
-                "buffered bytes",
-                (all.len() + bytes.len()) as u64,
-                max_bytes,
-            )?;
-            all.try_reserve(bytes.len()).map_err(io::Error::from)?;
-            all.extend_from_slice(bytes);
-        }
+        let length = self
+            .peek(max_bytes.min(isize::MAX as u64) as usize + 1)?
+            .len();
+        within("buffered bytes", length as u64, max_bytes)?;
+        self.ahead.drain(..self.start);
+        Ok(Box::new(Cursor::new(self.ahead)))
     }
 }

@@ -1,18 +1,17 @@
 //! Encoded bytes to frames.
 //!
 //! Symphonia does the decoding. Around it, this module finds where each container really ends,
-//! so that tags and joined files are read rightly and a file that is cut off says so.
+//! so that tags and joined files are read rightly, and one that is cut off or damaged says so.
 //!
 //! ```text
-//! Input -> sniff -> wav, sphere -------> Blocks + Decoder -> Parts
-//!                -> framing -> Demuxer -> Track + Decoder -> Parts
+//! Input -> sniff -> wav, aiff, caf, sphere -> Blocks + Decoder -> Parts
+//!                -> framing, mp4 -> Demuxer -> Track + Decoder -> Parts
 //! ```
 
+mod aiff;
 mod blocks;
 mod caf;
 mod codec;
-mod container;
-mod decoder;
 mod demux;
 mod framing;
 mod input;
@@ -27,6 +26,7 @@ mod wav;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -34,8 +34,9 @@ use std::sync::{Arc, Mutex};
 use self::input::Input;
 use self::sniff::Format;
 use self::track::Track;
-use crate::source::{Chunk, Source};
-use crate::{Cause, Limits};
+use crate::Cause;
+use crate::samples::Selection;
+use crate::source::{Chunk, Source, Tracks};
 
 type Result<T, E = Cause> = std::result::Result<T, E>;
 type Opener = Box<dyn FnOnce() -> io::Result<Input> + Send>;
@@ -70,7 +71,7 @@ impl Encoded {
         Self::Once(Arc::new(Mutex::new(Some(Box::new(open)))))
     }
 
-    pub(crate) fn decode(&self, limits: Limits) -> Result<Box<dyn Source>> {
+    pub(crate) fn decode(&self, selection: &Selection) -> Result<Box<dyn Source>> {
         let mut input = match self {
             Self::File(path) => Input::file(path)?,
             Self::Once(slot) => {
@@ -82,8 +83,10 @@ impl Encoded {
             return Err(Cause::Empty);
         }
         let format = sniff::first(&mut input)?.ok_or(Cause::NotAudio)?;
-        let part = Some(guarded(|| open(format, input, &limits))?);
-        Ok(Box::new(Parts { part, limits }))
+        Ok(Box::new(Parts {
+            part: Some(guarded(|| open(format, input, selection))?),
+            selection: selection.clone(),
+        }))
     }
 }
 
@@ -92,17 +95,32 @@ pub(crate) fn holds_audio(path: &Path) -> Result<bool> {
     Ok(sniff::first(&mut Input::file(path)?)?.is_some())
 }
 
+/// The containers that Symphonia reads for us.
+#[derive(Clone, Copy, PartialEq)]
+enum Container {
+    Adts,
+    Caf,
+    Flac,
+    Matroska,
+    Mp4,
+    Mpeg,
+    Ogg,
+}
+
 /// One container's worth of a file.
 trait Part: Source {
     /// The input after this part, once it has been read to its end.
-    fn into_rest(self: Box<Self>) -> Result<Option<Input>>;
+    fn into_rest(self: Box<Self>) -> Option<Input>;
 }
 
-fn open(format: Format, input: Input, limits: &Limits) -> Result<Box<dyn Part>> {
+fn open(format: Format, input: Input, selection: &Selection) -> Result<Box<dyn Part>> {
+    let limits = &selection.limits;
     Ok(match format {
         Format::Wav => Box::new(wav::open(input, limits)?),
+        Format::Aiff => Box::new(aiff::open(input, limits)?),
+        Format::Caf => caf::open(input, selection)?,
         Format::Sphere => Box::new(sphere::open(input, limits)?),
-        Format::Demuxed(container) => Box::new(Track::open(container, input, limits)?),
+        Format::Demuxed(container) => Box::new(Track::open(container, input, selection)?),
         Format::Unsupported(name) => return Err(Cause::Unsupported(name.into())),
     })
 }
@@ -110,7 +128,7 @@ fn open(format: Format, input: Input, limits: &Limits) -> Result<Box<dyn Part>> 
 /// The parts of a file, one after another: there are several if files were chained or joined.
 struct Parts {
     part: Option<Box<dyn Part>>,
-    limits: Limits,
+    selection: Selection,
 }
 
 impl Source for Parts {
@@ -121,10 +139,16 @@ impl Source for Parts {
             };
             if part.read(unwanted, chunk)? {
                 self.part = Some(part);
-            } else if let Some(mut rest) = part.into_rest()?
-                && let Some(format) = sniff::next(&mut rest)?
+            } else if let Some(mut rest) = part.into_rest()
+                && let Some((format, follows_damage)) = sniff::next(&mut rest)?
             {
-                self.part = Some(open(format, rest, &self.limits)?);
+                match open(format, rest, &self.selection) {
+                    Err(Cause::CutOff) => chunk.ended_early = true,
+                    part => {
+                        self.part = Some(part?);
+                        chunk.is_damaged = mem::take(&mut chunk.ended_early) || follows_damage;
+                    }
+                }
             }
             Ok(self.part.is_some())
         })
@@ -132,6 +156,10 @@ impl Source for Parts {
 
     fn declared_frames(&self) -> Option<u64> {
         self.part.as_ref()?.declared_frames()
+    }
+
+    fn tracks(&self) -> Tracks {
+        self.part.as_ref().map_or(Tracks::ONE, |part| part.tracks())
     }
 }
 

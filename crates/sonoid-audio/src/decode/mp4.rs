@@ -1,6 +1,8 @@
-//! What Symphonia leaves unread in an MP4: whether it is whole, and where its edit list starts.
+//! What Symphonia leaves unread in an MP4: whether it is whole, which tracks are switched off, and
+//! when each starts and resumes.
 
-use std::io::SeekFrom;
+use std::collections::{BTreeMap, VecDeque};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use symphonia::core::io::MediaSource;
@@ -8,96 +10,193 @@ use symphonia::core::io::MediaSource;
 use super::{Result, big_endian};
 use crate::Cause;
 
-/// Where a track's audio starts, after the encoder's warm-up or a cut, in the track's time base.
-pub(super) struct Start {
-    pub(super) track: u32,
-    pub(super) ticks: u64,
+/// Symphonia panics if it is sent to an offset near 2⁶³.
+const MAX_OFFSET: u64 = 1 << 62;
+
+/// Times are in the track's own ticks, unless they are in seconds.
+#[derive(Default)]
+pub(super) struct Track {
+    pub(super) is_secondary: bool,
+    /// The pause with which the edit list starts.
+    pub(super) lead_seconds: f64,
+    /// Where the edit list starts the audio, after the encoder's warm-up or a cut.
+    pub(super) start: Option<u64>,
+    /// The number and the time of the first packet of each fragment.
+    pub(super) fragments: VecDeque<(u64, u64)>,
+    packets: u64,
 }
 
-/// Checks the top-level boxes, reads the edit lists, and rewinds.
-pub(super) fn survey(file: &mut dyn MediaSource) -> Result<Vec<Start>> {
-    let length = file.byte_len().unwrap_or(0);
-    let mut walk = Walk {
-        file,
-        starts: Vec::new(),
-        track: 0,
-        indexes: 0,
-        awaits_data: false,
-    };
-    walk.boxes(0..length, 0)?;
-    // Recorders write the index last, so a file without one was not finished.
-    if walk.indexes == 0 || walk.awaits_data {
-        return Err(Cause::CutOff);
-    }
-    if walk.indexes > 1 {
-        return Err(Cause::malformed("several MP4 files are joined end to end"));
-    }
-    walk.file.rewind()?;
-    Ok(walk.starts)
-}
-
-struct Walk<'a> {
-    file: &'a mut dyn MediaSource,
-    starts: Vec<Start>,
-    track: u32,
-    indexes: usize,
+#[derive(Default)]
+pub(super) struct Survey {
+    pub(super) tracks: BTreeMap<u32, Track>,
+    /// Where a box that is cut off would end.
+    claimed_length: u64,
     /// A fragment's index has been seen, and its samples have not.
     awaits_data: bool,
+    has_index: bool,
+    has_fragments: bool,
+    fragment_packets: u64,
+    movie_ticks_per_second: u64,
+    track: u32,
 }
 
-impl Walk<'_> {
-    fn boxes(&mut self, mut within: Range<u64>, depth: usize) -> Result<()> {
-        while within.end - within.start >= 8 {
+impl Survey {
+    /// Also gives the file back, as Symphonia must see it.
+    pub(super) fn of(mut file: Box<dyn MediaSource>) -> Result<(Self, Box<dyn MediaSource>)> {
+        let (mut survey, length) = (Self::default(), file.byte_len().unwrap_or(0));
+        survey.walk(file.as_mut(), 0..length, 0)?;
+        // Most recorders write the index last, and nothing can be decoded without it.
+        if !survey.has_index {
+            return Err(Cause::CutOff);
+        }
+        file.rewind()?;
+        let length = length.max(survey.claimed_length);
+        Ok((survey, Box::new(Uncut { file, length })))
+    }
+
+    pub(super) fn is_cut_off(&self) -> bool {
+        self.awaits_data || self.claimed_length > 0
+    }
+
+    fn walk(&mut self, file: &mut dyn MediaSource, mut span: Range<u64>, depth: u8) -> Result<()> {
+        let length = file.byte_len().unwrap_or(0);
+        while let left @ 8.. = span.end - span.start {
             // Enough for a box's header and the fields that are needed of it.
             let mut head = [0; 64];
-            let known = (within.end - within.start).min(64) as usize;
-            self.file.seek(SeekFrom::Start(within.start))?;
-            self.file.read_exact(&mut head[..known])?;
+            file.seek(SeekFrom::Start(span.start))?;
+            file.read_exact(&mut head[..left.min(64) as usize])?;
             let (size, header) = match big_endian(&head[..4]) {
-                0 => (within.end - within.start, 8),
+                0 => (left, 8),
                 1 => (big_endian(&head[8..16]), 16),
                 size => (size, 8),
             };
             let name = &head[4..8];
-            if !(header..=within.end - within.start).contains(&size) {
+            if !(header..=left).contains(&size) {
                 // Some phones add a trailer of their own, which is not a box.
-                let is_needed = depth == 0 && matches!(name, b"moov" | b"moof" | b"mdat");
-                return if is_needed {
-                    Err(Cause::CutOff)
-                } else {
-                    Ok(())
-                };
-            }
-            let inside = within.start + header..within.start + size;
-            within.start = inside.end;
-            let body = &head[header as usize..];
-            // Version 1 of a box has 64-bit times.
-            let time_bytes = if body[0] == 1 { 8 } else { 4 };
-            match (depth, name) {
-                (0, b"moov") => {
-                    self.indexes += 1;
-                    self.boxes(inside, 1)?;
+                if matches!(name, b"moof" | b"mdat") || self.has_fragments {
+                    self.claimed_length = span.start + size.clamp(1, MAX_OFFSET);
                 }
-                (0, b"moof" | b"mdat") => self.awaits_data = name == b"moof",
-                (1, b"trak") | (2, b"edts") => self.boxes(inside, depth + 1)?,
-                (2, b"tkhd") => self.track = big_endian(&body[4 + 2 * time_bytes..][..4]) as u32,
-                (3, b"elst") => self.read_edits(body, time_bytes),
+                break;
+            }
+            let inside = span.start + header..span.start + size;
+            span.start = inside.end;
+            match (depth, name) {
+                (0, b"moov") if self.has_index => {
+                    return Err(Cause::malformed("several MP4 files are joined end to end"));
+                }
+                (0, b"moov") => self.has_index = true,
+                (0, b"moof") => (self.has_fragments, self.awaits_data) = (true, true),
+                (0, b"mdat") => self.awaits_data = false,
+                (5, b"co64") => check_offsets(file, inside.clone())?,
+                (1.., _) => self.read_box(name, &head[header as usize..], length)?,
                 _ => {}
+            }
+            if let (0, b"moov" | b"moof")
+            | (1, b"trak" | b"traf")
+            | (2, b"edts" | b"mdia")
+            | (3, b"minf")
+            | (4, b"stbl") = (depth, name)
+            {
+                self.walk(file, inside, depth + 1)?;
             }
         }
         Ok(())
     }
 
-    /// An edit is a duration, a start and a speed. A negative start stands for a pause.
-    fn read_edits(&mut self, body: &[u8], time_bytes: usize) {
-        let count = big_endian(&body[4..8]) as usize;
-        let edits = body[8..].chunks_exact(2 * time_bytes + 4).take(count);
-        let mut starts = edits.map(|edit| &edit[time_bytes..2 * time_bytes]);
-        if let Some(start) = starts.find(|start| start[0] < 0x80) {
-            self.starts.push(Start {
-                track: self.track,
-                ticks: big_endian(start),
-            });
+    fn read_box(&mut self, name: &[u8], body: &[u8], file_length: u64) -> Result<()> {
+        // Version 1 of a box has 64-bit times.
+        let time_bytes = if body[0] == 1 { 8 } else { 4 };
+        let word = |offset: usize| big_endian(&body[offset..offset + 4]);
+        match name {
+            b"mvhd" => self.movie_ticks_per_second = word(4 + 2 * time_bytes),
+            b"tkhd" => self.track = word(4 + 2 * time_bytes) as u32,
+            b"tfhd" if body[3] & 1 != 0 && big_endian(&body[8..16]) > MAX_OFFSET => {
+                return Err(bad_index());
+            }
+            b"tfhd" => self.track = word(4) as u32,
+            b"trun" => {
+                // Symphonia panics on a negative offset and on two bits of the first packet's
+                // flags, and it would go through billions of empty packets.
+                let (has_offset, has_flags) = (body[3] & 1 != 0, body[3] & 4 != 0);
+                let flags = word(if has_offset { 12 } else { 8 });
+                self.fragment_packets += word(4);
+                if (has_offset && body[8] >= 0x80)
+                    || (has_flags && flags & 0x204 != 0)
+                    || self.fragment_packets > file_length + (1 << 20)
+                {
+                    return Err(bad_index());
+                }
+            }
+            _ => {}
         }
+        let track = self.tracks.entry(self.track).or_default();
+        match name {
+            b"tkhd" => track.is_secondary = body[3] & 1 == 0,
+            b"stsz" => track.packets += word(8),
+            b"trun" => track.packets += word(4),
+            b"tfdt" => {
+                let time = big_endian(&body[4..4 + time_bytes]);
+                track.fragments.push_back((track.packets, time));
+            }
+            // An edit is a duration, a start and a speed. A negative start stands for a pause.
+            b"elst" => {
+                let edits = body[8..].chunks_exact(2 * time_bytes + 4);
+                for edit in edits.take(word(4) as usize) {
+                    let (duration, start) = edit[..2 * time_bytes].split_at(time_bytes);
+                    if start[0] < 0x80 {
+                        track.start = Some(big_endian(start));
+                        break;
+                    }
+                    let ticks_per_second = self.movie_ticks_per_second.max(1);
+                    track.lead_seconds += big_endian(duration) as f64 / ticks_per_second as f64;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Checks a table of 64-bit offsets, which follow eight bytes of other fields.
+fn check_offsets(file: &mut dyn MediaSource, table: Range<u64>) -> Result<()> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(table.start))?;
+    file.take(table.end - table.start).read_to_end(&mut bytes)?;
+    let is_sound = bytes.chunks(8).skip(1).all(|n| big_endian(n) <= MAX_OFFSET);
+    is_sound.then_some(()).ok_or_else(bad_index)
+}
+
+fn bad_index() -> Cause {
+    Cause::malformed("an MP4's index is damaged")
+}
+
+/// A file that claims the length that its boxes do. Symphonia ignores a box that is cut off.
+struct Uncut {
+    file: Box<dyn MediaSource>,
+    length: u64,
+}
+
+impl Read for Uncut {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.file.read(buffer)
+    }
+}
+
+impl Seek for Uncut {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        match to {
+            SeekFrom::End(0) => self.file.seek(to).and(Ok(self.length)),
+            _ => self.file.seek(to),
+        }
+    }
+}
+
+impl MediaSource for Uncut {
+    fn is_seekable(&self) -> bool {
+        true
+    }
+
+    fn byte_len(&self) -> Option<u64> {
+        Some(self.length)
     }
 }

@@ -8,7 +8,7 @@ use rusty_opus::repacketizer::{nb_frames, parse_packet, samples_per_frame};
 use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::packet::PacketRef;
 
-use super::decoder::Decoder;
+use super::codec::Decoder;
 use super::{Result, big_endian, little_endian};
 use crate::Cause;
 use crate::source::Chunk;
@@ -156,6 +156,10 @@ impl Decoder for Opus {
             first_channel += *width;
         }
         Ok(())
+    }
+
+    fn sample_rate(&self) -> u32 {
+        SAMPLE_RATE
     }
 
     fn frames_in(&self, packet: PacketRef<'_>) -> Option<u64> {

@@ -1,14 +1,15 @@
 //! Telling a format by its content.
 
-use super::container::Container;
 use super::framing::mpeg;
 use super::input::Input;
-use super::{Result, tags};
+use super::{Container, Result, tags};
 use crate::Cause;
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
     Wav,
+    Aiff,
+    Caf,
     Sphere,
     Demuxed(Container),
     Unsupported(&'static str),
@@ -25,23 +26,28 @@ pub(super) fn first(input: &mut Input) -> Result<Option<Format>> {
     }
     // A recording of a broadcast starts in the middle of a frame.
     match mpeg::find_run(input.peek(Input::STRIDE)?) {
-        Some(offset) => input.skip_exact(offset as u64).and_then(|()| here(input)),
+        Some(offset) => input
+            .take_exact(offset)
+            .map(drop)
+            .and_then(|()| here(input)),
         None if tagged && input.peek(1)?.is_empty() => Err(Cause::CutOff),
         None => Ok(None),
     }
 }
 
-/// The format of the part that follows another. Other bytes are ignored unless they hide audio.
-pub(super) fn next(input: &mut Input) -> Result<Option<Format>> {
+/// The format of the part that follows another, and whether damage lies between the two.
+pub(super) fn next(input: &mut Input) -> Result<Option<(Format, bool)>> {
     tags::skip(input)?;
-    let format = here(input)?;
-    while format.is_none() && !input.peek(1)?.is_empty() {
-        if mpeg::find_run(input.peek(2 * Input::STRIDE)?).is_some() {
-            return Err(Cause::malformed("frames are missing in the middle"));
+    let mut is_damaged = false;
+    while !input.peek(1)?.is_empty() {
+        if let Some(format) = here(input)? {
+            return Ok(Some((format, is_damaged)));
         }
-        input.skip(Input::STRIDE as u64)?;
+        let run = mpeg::find_run(&input.peek(2 * Input::STRIDE)?[1..]);
+        input.take(run.map_or(Input::STRIDE, |offset| 1 + offset))?;
+        is_damaged = true;
     }
-    Ok(format)
+    Ok(None)
 }
 
 /// The format that starts at the input's next byte.
@@ -62,8 +68,8 @@ fn by_signature(bytes: &[u8]) -> Option<Format> {
         (b"fLaC", [0 | 0x80, ..], _) => Format::Demuxed(Container::Flac),
         (b"OggS", [0, ..], _) => Format::Demuxed(Container::Ogg),
         (b"\x1a\x45\xdf\xa3", ..) => Format::Demuxed(Container::Matroska),
-        (b"FORM", _, b"AIFF" | b"AIFC") => Format::Demuxed(Container::Aiff),
-        (b"caff", [0, ..], _) => Format::Demuxed(Container::Caf),
+        (b"FORM", _, b"AIFF" | b"AIFC") => Format::Aiff,
+        (b"caff", [0, ..], _) => Format::Caf,
         // Photographs use the same boxes as MP4.
         (_, b"ftyp", b"heic" | b"heix" | b"mif1" | b"msf1" | b"avif" | b"avis" | b"crx ") => {
             return None;

@@ -3,11 +3,8 @@
 
 use std::str::FromStr;
 
-use symphonia::core::codecs::audio::AudioCodecId;
-use symphonia::core::codecs::audio::well_known as id;
-
 use super::Result;
-use super::blocks::{Blocks, Layout, signed_pcm};
+use super::blocks::{Blocks, Chunks, Coding, Layout};
 use super::input::Input;
 use crate::{Cause, Limits};
 
@@ -27,21 +24,15 @@ pub(super) fn open(mut input: Input, limits: &Limits) -> Result<Blocks> {
     let text = String::from_utf8_lossy(input.take_exact(length)?);
     let header = Header(&text);
 
-    let (codec, width) = header.encoding()?;
+    let (coding, width, is_big_endian) = header.encoding()?;
     let channels = usize::from(header.number::<u16>("channel_count")?.unwrap_or(1));
     let sample_rate = header.number::<f64>("sample_rate")?;
     let sample_rate = sample_rate.ok_or(Cause::malformed("SPHERE without a sample_rate"))?;
-    let layout = Layout {
-        codec,
-        sample_rate: sample_rate.round() as u32,
-        channels,
-        block_bytes: width * channels,
-        block_frames: 1,
-    };
+    let layout = Layout::pcm(coding, width, is_big_endian, sample_rate, channels)?;
     // A writer on a pipe leaves the count out, or at zero.
     let frames = header.number::<u64>("sample_count")?.filter(|&n| n > 0);
     let bytes = frames.map(|frames| frames.saturating_mul(layout.block_bytes as u64));
-    Blocks::new(input, layout, bytes, limits)
+    Blocks::new(input, layout, bytes, Chunks::LittleEndian, limits)
 }
 
 struct Header<'a>(&'a str);
@@ -58,27 +49,25 @@ impl Header<'_> {
         self.text(name).map(|text| parse(name, text)).transpose()
     }
 
-    /// The codec, and the bytes in a sample.
-    fn encoding(&self) -> Result<(AudioCodecId, usize)> {
+    /// The coding, the bytes in a sample, and whether the most significant comes first.
+    fn encoding(&self) -> Result<(Coding, usize, bool)> {
         let unsupported = |what: String| Cause::Unsupported(format!("SPHERE with {what}"));
         let order = self.text("sample_byte_format").unwrap_or_default();
         // The oldest telephone corpora give the coding as the byte format.
         let implied = if order == "mu-law" { order } else { "pcm" };
         match self.text("sample_coding").unwrap_or(implied) {
-            "ulaw" | "mu-law" => return Ok((id::CODEC_ID_PCM_MULAW, 1)),
-            "alaw" => return Ok((id::CODEC_ID_PCM_ALAW, 1)),
+            "ulaw" | "mu-law" => return Ok((Coding::MuLaw, 1, false)),
+            "alaw" => return Ok((Coding::ALaw, 1, false)),
             "pcm" => {}
             coding => return Err(unsupported(format!("the coding {coding:?}"))),
         }
         let width = self.number("sample_n_bytes")?.unwrap_or(2);
-        let codec = match order {
-            "01" | "012" | "0123" => signed_pcm(width, false),
-            "10" | "210" | "3210" => signed_pcm(width, true),
-            "" | "1" if width == 1 => signed_pcm(width, false),
-            _ => None,
-        };
-        let what = || unsupported(format!("{width}-byte samples in the byte format {order:?}"));
-        Ok((codec.ok_or_else(what)?, width))
+        match order {
+            "01" | "012" | "0123" => Ok((Coding::Signed, width, false)),
+            "10" | "210" | "3210" => Ok((Coding::Signed, width, true)),
+            "" | "1" if width == 1 => Ok((Coding::Signed, width, false)),
+            _ => Err(unsupported(format!("the byte format {order:?}"))),
+        }
     }
 }
 

@@ -16,7 +16,7 @@ pub(super) fn id3v2_length(bytes: &[u8]) -> Option<u64> {
 }
 
 /// The length of the tag of any kind that `bytes` start with.
-fn length(bytes: &[u8]) -> Option<u64> {
+pub(super) fn length(bytes: &[u8]) -> Option<u64> {
     if bytes.starts_with(b"TAG") {
         Some(ID3V1_BYTES as u64)
     } else if bytes.starts_with(b"APETAGEX") {
@@ -39,13 +39,4 @@ pub(super) fn skip(input: &mut Input) -> Result<()> {
             None => input.skip(zeros as u64)?,
         };
     }
-}
-
-/// The whole length of the RIFF chunk, other than one of samples, that `bytes` start with.
-pub(super) fn metadata_chunk_length(bytes: &[u8]) -> Option<u64> {
-    let (name, length) = bytes.get(..8)?.split_at(4);
-    let is_name = name
-        .iter()
-        .all(|b| b.is_ascii_alphanumeric() || b" _".contains(b));
-    (is_name && name != b"data").then(|| 8 + little_endian(length))
 }

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sonoid_audio::{Error, audio_files, speaker_folders};
+use sonoid_audio::{Error, audio_files, headerless_files, speaker_folders};
 use tempfile::TempDir;
 
 use crate::support::{data, wav};
@@ -88,6 +88,39 @@ fn a_wrong_layout_is_named() {
     let loose = tree(&[("a/1.wav", &clip), ("2.wav", &clip)]);
     assert!(
         matches!(speaker_folders(&loose), Err(Error::LooseAudio { file }) if file.ends_with("2.wav"))
+    );
+}
+
+#[test]
+fn headerless_telephone_files_are_named_with_a_command() {
+    let (clip, bare) = (wav(&[0.0; 10]), [0x7e; 800]);
+    let root = tree(&[
+        ("ada/a.wav", &clip),
+        ("ada/b.GSM", &bare),
+        ("ada/has-a-header.ulaw", &clip),
+        ("bo/c.sln16", &bare),
+    ]);
+    let messages = Vec::from_iter(
+        headerless_files(&root)
+            .unwrap()
+            .iter()
+            .map(|w| w.to_string()),
+    );
+    let [gsm, linear] = ["ada/b.GSM", "bo/c.sln16"].map(|name| {
+        let path: PathBuf = root.path().iter().chain(Path::new(name)).collect();
+        path.display().to_string()
+    });
+    let command = format!("ffmpeg -f s16le -ar 16000 -i '{linear}' '{linear}.flac'");
+    assert_eq!(messages.len(), 2);
+    assert!(messages[0].starts_with(&gsm) && messages[0].contains("ffmpeg -f gsm -i"));
+    assert!(messages[1].ends_with(&command));
+    assert_eq!(audio_files(&root).unwrap().len(), 2);
+    // One speaker has nothing else.
+    assert!(
+        speaker_folders(&root)
+            .unwrap_err()
+            .to_string()
+            .ends_with(&command)
     );
 }
 

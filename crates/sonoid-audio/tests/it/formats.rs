@@ -4,12 +4,12 @@ use std::io::{self, Read};
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use sonoid_audio::{Audio, Cause, Limits};
+use sonoid_audio::{Audio, Cause, Limits, Warning};
 
 use crate::support::*;
 
 /// The name, the rate, and the least signal-to-noise ratio against the sweep in dB.
-const FILES: [(&str, u32, f64); 12] = [
+const FILES: [(&str, u32, f64); 15] = [
     ("sweep.flac", 8000, 80.0),
     ("sweep.aiff", 8000, 33.0),
     ("mu-law.caf", 8000, 33.0),
@@ -22,6 +22,9 @@ const FILES: [(&str, u32, f64); 12] = [
     ("centre-5.1.opus", 48_000, 20.0),
     ("celt.webm", 48_000, 20.0),
     ("unknown-length.webm", 48_000, 10.0),
+    ("vorbis.webm", 8000, 20.0),
+    ("alac.caf", 8000, 80.0),
+    ("fragments.m4a", 16_000, 10.0),
 ];
 
 fn names() -> impl Iterator<Item = &'static str> {
@@ -30,7 +33,7 @@ fn names() -> impl Iterator<Item = &'static str> {
 
 /// Those that tags are put on and that are joined with `cat`.
 fn streamed_names() -> impl Iterator<Item = &'static str> {
-    names().filter(|name| !matches!(*name, "mu-law.caf" | "aac.m4a"))
+    names().filter(|name| !name.ends_with(".caf") && !name.ends_with(".m4a"))
 }
 
 fn open(name: &str) -> Audio {
@@ -46,7 +49,8 @@ fn every_format_gives_the_sweep() {
         };
         let (all, rate) = audio.to_vec().unwrap();
         // Bare AAC has nowhere to note the encoder's warm-up.
-        let found = &all[if name == "sweep.aac" { 1024 } else { 0 }..];
+        let is_bare = matches!(name, "sweep.aac" | "fragments.m4a");
+        let found = &all[if is_bare { 1024 } else { 0 }..];
         let expected = sweep(rate as usize * 5 / 2, rate);
         let keeps_padding = [".aac", ".webm", ".wav"]
             .iter()
@@ -109,21 +113,37 @@ fn a_late_range_equals_that_part_of_the_whole() {
 }
 
 #[test]
-fn a_cut_off_file_says_so() {
+fn a_cut_off_file_gives_what_is_there_and_says_so() {
     for name in names() {
-        let bytes = data(name);
-        for length in [
-            bytes.len() / 7,
-            bytes.len() / 2,
-            bytes.len() * 9 / 10,
-            bytes.len() - 3,
-        ] {
-            let cause = refusal(&piped(&bytes[..length]));
+        let (bytes, whole) = (data(name), samples(&open(name)));
+        for share in [0.7, 0.8, 0.9] {
+            let audio = piped(&bytes[..(share * bytes.len() as f64) as usize | 1]);
+            // Their index comes last.
+            if matches!(name, "aac.m4a" | "alac.caf") {
+                assert!(matches!(refusal(&audio), Cause::CutOff), "{name}");
+                continue;
+            }
+            let found = samples_before_early_end(&audio);
+            assert!(whole.starts_with(&found), "{name} at {share}");
+            // Vorbis has long headers, and an Ogg page that is cut is lost whole.
+            let least = if name.contains("vorbis") || name.ends_with("opus") {
+                0.2
+            } else {
+                share - 0.15
+            };
             assert!(
-                matches!(cause, Cause::CutOff),
-                "{name} at {length}: {cause}"
+                found.len() as f64 >= least * whole.len() as f64,
+                "{name} at {share}"
             );
         }
+    }
+}
+
+#[test]
+fn a_cut_in_the_header_is_an_error() {
+    for name in names().filter(|name| !matches!(*name, "sweep.aac" | "sweep.mp3")) {
+        let cause = refusal(&piped(&data(name)[..30]));
+        assert!(matches!(cause, Cause::CutOff), "{name}: {cause}");
     }
 }
 
@@ -143,10 +163,8 @@ fn a_cut_between_two_frames_is_known_from_the_header() {
     ] {
         let bytes = data(name);
         let cut = last_position(&bytes[..bytes.len() * 3 / 4], marker);
-        assert!(
-            matches!(refusal(&piped(&bytes[..cut])), Cause::CutOff),
-            "{name}"
-        );
+        let found = samples_before_early_end(&piped(&bytes[..cut]));
+        assert!(samples(&open(name)).starts_with(&found), "{name}");
     }
 }
 
@@ -175,21 +193,59 @@ fn a_browser_need_not_state_the_length_of_a_cluster() {
         samples(&piped(&bytes[..])),
         samples(&open("unknown-length.webm"))
     );
-    assert!(matches!(
-        refusal(&piped(&bytes[..bytes.len() - 3])),
-        Cause::CutOff
-    ));
+    assert!(samples_before_early_end(&piped(&bytes[..bytes.len() - 3])).len() > 115_000);
 }
 
 #[test]
-fn a_hole_in_the_middle_is_never_passed_over() {
+fn a_hole_in_the_middle_is_never_passed_over_in_silence() {
     for name in names() {
         let mut bytes = data(name);
         bytes.drain(bytes.len() / 2..bytes.len() / 2 + 333);
-        let cause = refusal(&piped(bytes));
+        let audio = piped(bytes);
         assert!(
-            !matches!(cause, Cause::NotAudio | Cause::Io(_)),
-            "{name}: {cause}"
+            audio.to_vec().is_err() || !audio.warnings().is_empty(),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn audio_after_a_damaged_stretch_is_read() {
+    for (name, keeps_time) in [
+        ("sweep.flac", true),
+        ("silk.opus", true),
+        ("vorbis.ogg", true),
+        ("vorbis.webm", true),
+        ("aac.m4a", true),
+        ("alac.caf", true),
+        ("sweep.mp3", false),
+        ("sweep.aac", false),
+    ] {
+        let mut bytes = data(name);
+        let place = bytes.len() * if name.contains("vorbis") { 70 } else { 40 } / 100;
+        bytes[place..place + 300].fill(0x55);
+        let (audio, whole) = (piped(bytes), samples(&open(name)));
+        let (found, rate) = audio.to_vec().unwrap();
+        let Some(Warning::Damaged { from_seconds, .. }) = audio.warnings().pop() else {
+            panic!("{name}: {:?}", audio.warnings());
+        };
+        assert!((0.4..1.6).contains(&from_seconds), "{name}: {from_seconds}");
+        let tenth = rate as usize / 10;
+        let slack = if keeps_time { tenth / 2 } else { 3 * tenth };
+        assert!(
+            found.len().abs_diff(whole.len()) <= slack,
+            "{name}: {}",
+            found.len()
+        );
+        let power = |all: &[f32]| {
+            all[all.len() - 3 * tenth..]
+                .iter()
+                .map(|s| s * s)
+                .sum::<f32>()
+        };
+        assert!(
+            (0.6..1.4).contains(&(power(&found) / power(&whole))),
+            "{name}"
         );
     }
 }
@@ -269,9 +325,10 @@ fn mutate(rounds: usize) {
         max_seconds: 60,
         ..Limits::default()
     };
-    for (name, original) in names().map(|name| (name, data(name))).chain(made) {
+    let names = names().chain(["gaps.webm", "gaps.opus", "film.mp4", "film.mkv"]);
+    for (name, original) in names.map(|name| (name, data(name))).chain(made) {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(5);
-        let mut refused = 0;
+        let mut noticed = 0;
         for _ in 0..rounds {
             let mut bytes = original.clone();
             // Headers and indexes lie at the two ends.
@@ -282,12 +339,15 @@ fn mutate(rounds: usize) {
                 bytes[rng.random_range(zone.clone())] =
                     [0, 0x7f, 0xff, rng.random()][rng.random_range(0..4)];
             }
-            match piped(bytes).limits(limits).to_vec() {
-                Ok((all, _)) => assert!(all.iter().all(|s| s.is_finite()), "{name}"),
-                Err(_) => refused += 1,
-            }
+            let audio = piped(bytes).limits(limits).track(1);
+            let result = audio.to_vec();
+            noticed += usize::from(result.is_err() || !audio.warnings().is_empty());
+            assert!(
+                result.iter().flat_map(|r| &r.0).all(|s| s.is_finite()),
+                "{name}"
+            );
         }
-        assert!(refused > 0, "{name}: no damage was noticed");
+        assert!(noticed > 0, "{name}: no damage was noticed");
     }
 }
 

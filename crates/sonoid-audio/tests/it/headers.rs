@@ -53,6 +53,7 @@ fn wrong_and_unknown_wav_lengths_are_read_in_full() {
         (u32::MAX, u32::MAX),
         (0x7fff_f024, 0x7fff_f000),
         (0x8000_0024, 0x8000_0000),
+        (0xffff_fff7, 0xffff_ffd3),
         (data + 36 - 8, data),
         (data + 36 + 8, data),
         (0, data),
@@ -100,16 +101,46 @@ fn rf64_takes_its_length_from_ds64() {
 }
 
 #[test]
-fn a_wav_that_is_shorter_or_longer_than_it_says_is_refused() {
+fn a_wav_that_is_shorter_than_it_says_gives_what_is_there() {
     let file = wav(&voice());
-    for length in [12, 20, 43, 44, 5000, file.len() - 1] {
-        assert!(
-            matches!(refusal(&piped(&file[..length])), Cause::CutOff),
-            "{length}"
+    for length in [12, 20, 43] {
+        assert!(matches!(refusal(&piped(&file[..length])), Cause::CutOff));
+    }
+    for length in [44, 5000, file.len() - 1] {
+        let found = samples_before_early_end(&piped(&file[..length]));
+        assert_eq!(found, voice()[..(length - 44) / 2]);
+    }
+}
+
+#[test]
+fn samples_past_the_stated_size_are_read() {
+    let paused = [voice(), vec![0.0; 3000], voice()].concat();
+    // In the sweep, and at the start and in the middle of digital silence.
+    for stated in [2000, 20_002, 21_000] {
+        let audio = || piped(with_lengths(wav(&paused), stated + 36, stated));
+        assert_eq!(samples_before_early_end(&audio()), paused, "{stated}");
+        assert_eq!(
+            audio().range(1.0..9.0).to_vec().unwrap().0,
+            paused[16_000..]
         );
     }
-    let cause = refusal(&piped(with_lengths(file, 2036, 2000)));
-    assert!(cause.to_string().contains("more data follows"), "{cause}");
+    // A size that ends within a sample loses that sample, and does not shift the others.
+    let found = samples_before_early_end(&piped(with_lengths(wav(&paused), 2037, 2001)));
+    assert_eq!(found[1001..], paused[1001..]);
+}
+
+#[test]
+fn aiff_and_caf_of_unknown_length_are_read_in_full() {
+    for (name, chunk, length) in [
+        ("sweep.aiff", b"SSND", &[0; 4][..]),
+        ("sweep.aiff", b"SSND", &[0x7f, 0, 0, 8]),
+        ("mu-law.caf", b"data", &[0xff; 8]),
+    ] {
+        let mut bytes = data(name);
+        let at = bytes.windows(4).position(|w| w == chunk).unwrap() + 4;
+        bytes[at..at + length.len()].copy_from_slice(length);
+        assert_eq!(read(&bytes), read(&data(name)), "{name}");
+    }
 }
 
 #[test]
@@ -144,10 +175,8 @@ fn sphere_is_read_in_both_byte_orders_and_in_mu_law() {
     for (order, data) in [("01", &little), ("10", &big)] {
         let file = sphere(&format!("{fields}\nsample_byte_format -s2 {order}"), data);
         assert_eq!(read(&file), voice());
-        assert!(matches!(
-            refusal(&piped(&file[..file.len() - 2])),
-            Cause::CutOff
-        ));
+        let cut = samples_before_early_end(&piped(&file[..file.len() - 2]));
+        assert_eq!(cut, voice()[..10_000]);
     }
     let fields = "channel_count -i 2\nsample_rate -r 8000.0\nsample_coding -s4 ulaw";
     let call = piped(sphere(fields, &[0xff, 0x80, 0xff, 0x00])).channel(2);
@@ -184,13 +213,7 @@ fn rare_formats_are_named_with_a_command() {
     let shorten = sphere("sample_coding -s26 pcm,embedded-shorten-v2.00", b"ajkg");
     let wide = riff(&[format_chunk(1, 1, 8000, 64), chunk(b"data", &[0; 8])]);
     let au = b".snd\0\0\0\x18\0\0\0\0\0\0\0\x03".to_vec();
-    let aiff = b"FORM\x7f\0\0\x50AIFF".to_vec();
-    for (bytes, name) in [
-        (shorten, "shorten"),
-        (wide, "64-bit"),
-        (au, "Sun AU"),
-        (aiff, "AIFF of unknown length"),
-    ] {
+    for (bytes, name) in [(shorten, "shorten"), (wide, "64-bit"), (au, "Sun AU")] {
         let audio = Audio::from_reader(io::Cursor::new(bytes), "Ada's call");
         let message = audio.to_vec().unwrap_err().to_string();
         assert!(message.contains(name), "{message}");

@@ -43,19 +43,23 @@ fn the_defaults_are_above_real_use_and_can_be_moved() {
 }
 
 #[test]
-fn a_huge_claim_is_refused_before_any_piece() {
+fn a_limit_applies_to_the_audio_that_is_there() {
     let fields = "sample_rate -i 8000\nsample_coding -s4 ulaw\nsample_count -i 8000000000000000";
     let mut flac = data("sweep.flac");
     flac[22..26].fill(0xff);
-    for bytes in [sphere(fields, &[0; 100_000]), flac] {
-        let error = piped(bytes).samples().unwrap_err().to_string();
-        assert!(
-            error.ends_with("seconds is over the limit of 86400 seconds"),
-            "{error}"
-        );
+    for bytes in [sphere(fields, &[0; 20_000]), flac] {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(&bytes).unwrap();
+        let audio = Audio::open(file.path()).unwrap();
+        assert_eq!(samples_before_early_end(&audio).len(), 20_000);
+        assert_eq!(samples_before_early_end(&piped(bytes)).len(), 20_000);
+        let limits = Limits {
+            max_seconds: 2,
+            ..Limits::default()
+        };
+        let before_any_piece = audio.limits(limits).samples().unwrap_err().to_string();
+        assert!(before_any_piece.ends_with("over the limit of 2 seconds"));
     }
-    let claims_gigabytes = with_lengths(wav(&[0.0; 10]), 0xa000_0024, 0xa000_0000);
-    assert!(matches!(refusal(&piped(claims_gigabytes)), Cause::CutOff));
 }
 
 #[test]

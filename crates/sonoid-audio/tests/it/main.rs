@@ -12,4 +12,6 @@ mod limits;
 mod memory;
 #[cfg(feature = "opus")]
 mod public_files;
+#[cfg(feature = "opus")]
+mod recorders;
 mod support;

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use sonoid_audio::{Audio, Cause, audio_files};
+use sonoid_audio::{Audio, Cause, audio_files, headerless_files};
 
-use crate::support::{piped, refusal, samples, snr_db};
+use crate::support::{piped, refusal, samples, samples_before_early_end, snr_db};
 
 fn folder() -> PathBuf {
     std::env::var_os("SONOID_AUDIO")
@@ -136,4 +136,48 @@ fn public_files_have_their_listed_length_and_level() {
         decoded += 1;
     }
     assert!(decoded >= 60, "{decoded}");
+}
+
+#[test]
+#[ignore = "needs SONOID_AUDIO and ffmpeg"]
+fn files_that_users_reported_give_their_speech() {
+    let folder = folder().join("reported");
+    let open = |name: &str| Audio::open(folder.join(name)).unwrap();
+    let speech = samples(&open("calls/ada/a.wav"));
+    assert_eq!(samples(&open("size-placeholder.wav")), speech);
+    assert_eq!(samples_before_early_end(&open("size-too-big.wav")), speech);
+    let is_the_speech = |audio: Audio| {
+        let (found, rate) = audio.to_vec().unwrap();
+        // The loudness of each tenth of a second, which a shift of a packet hardly changes.
+        let levels = |all: &[f32], rate: u32| {
+            let tenths = all.chunks_exact(rate as usize / 10);
+            let level = |t: &[f32]| (t.iter().map(|s| s * s).sum::<f32>() / t.len() as f32).sqrt();
+            Vec::from_iter(tenths.map(level))
+        };
+        found.len() >= 6 * rate as usize
+            && snr_db(&levels(&found, rate), &levels(&speech, 16_000)) > 15.0
+    };
+    assert!(is_the_speech(open("two-end-marks.ogg")));
+    assert!(is_the_speech(open("default-track-is-second.mp4")));
+    assert!(is_the_speech(open("two-tracks.mp4").track(2)));
+    assert!(!is_the_speech(open("two-tracks.mp4")));
+    for start in [0.0, 16.0, 32.0] {
+        assert!(is_the_speech(open("gaps.webm").range(start..start + 6.0)));
+    }
+
+    let calls = tempfile::tempdir().unwrap();
+    for name in ["b.gsm", "c.sln", "d.ulaw"] {
+        fs::copy(folder.join("calls/ada").join(name), calls.path().join(name)).unwrap();
+    }
+    for warning in headerless_files(&calls).unwrap() {
+        let message = warning.to_string();
+        run(Command::new("sh").args(["-c", message.split_once("with: ").unwrap().1]));
+    }
+    let converted = audio_files(&calls).unwrap();
+    assert_eq!(converted.len(), 3);
+    assert!(
+        converted
+            .iter()
+            .all(|file| is_the_speech(Audio::open(file).unwrap()))
+    );
 }

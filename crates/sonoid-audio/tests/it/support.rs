@@ -3,7 +3,7 @@
 
 use std::f64::consts::TAU;
 
-use sonoid_audio::{Audio, Cause, Error};
+use sonoid_audio::{Audio, Cause, Error, Warning};
 
 /// A tone that rises from 200 Hz, so that no stretch of it is like another.
 pub(crate) fn sweep(frames: usize, sample_rate: u32) -> Vec<f32> {
@@ -40,9 +40,23 @@ pub(crate) fn snr_db(found: &[f32], expected: &[f32]) -> f64 {
     10.0 * (signal / pairs().map(|(f, e)| (f - e).powi(2)).sum::<f64>()).log10()
 }
 
+/// The samples of a recording that gives no warning.
 #[track_caller]
 pub(crate) fn samples(audio: &Audio) -> Vec<f32> {
-    audio.to_vec().unwrap().0
+    let (all, _) = audio.to_vec().unwrap();
+    assert_eq!(audio.warnings(), []);
+    all
+}
+
+/// The samples of a recording whose one warning is that it ended early, after them.
+#[track_caller]
+pub(crate) fn samples_before_early_end(audio: &Audio) -> Vec<f32> {
+    let (all, rate) = audio.to_vec().unwrap();
+    let length = all.len() as f64 / f64::from(rate);
+    match &audio.warnings()[..] {
+        [Warning::EndedEarly { seconds, .. }] if *seconds == length => all,
+        other => panic!("{length} s with {other:?}"),
+    }
 }
 
 #[track_caller]

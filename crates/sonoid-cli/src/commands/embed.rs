@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
-use sonoid::{Audio, Error, Fingerprint, Gallery};
+use sonoid::{Audio, Error, Fingerprint, Gallery, Warning};
 
 use crate::{
     Status,
@@ -25,6 +25,8 @@ use crate::{
 struct Embedding {
     model: Fingerprint,
     embedding: Option<Vec<f32>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<Warning>,
 }
 
 pub(super) fn run(args: &Embed, json: bool) -> Result<Status> {
@@ -32,14 +34,22 @@ pub(super) fn run(args: &Embed, json: bool) -> Result<Status> {
     // A model without an embedding is reported once, and not for each file.
     embed(&gallery, &Audio::new([], 16_000)?)?;
     let model = gallery.fingerprint()?;
-    let task = |file: &Path| embed(&gallery, &args.reading.speech(file)?);
-    let print_json =
-        |file: &Path, embedding| output::json(&OfFile::new(file, Embedding { model, embedding }));
+    let task = |file: &Path| {
+        let audio = args.reading.speech(file)?;
+        Ok(Embedding {
+            model,
+            embedding: embed(&gallery, &audio)?,
+            warnings: audio.warnings().into_iter().map(Warning::Audio).collect(),
+        })
+    };
     let Some(out) = &args.out else {
         let files = Files::find(&args.paths)?;
-        return files.report("embedding", json, task, |file, embedding| match json {
-            true => print_json(file, embedding),
-            false => print_values(file, embedding.as_deref()),
+        return files.report("embedding", json, task, |file, result| {
+            output::warnings(&result.warnings);
+            match json {
+                true => output::json(&OfFile::new(file, result)),
+                false => print_values(file, result.embedding.as_deref()),
+            }
         });
     };
 
@@ -50,22 +60,26 @@ pub(super) fn run(args: &Embed, json: bool) -> Result<Status> {
         .par_iter()
         .map(|file| task(file))
         .inspect(|_| bar.inc(1));
-    let embeddings: Vec<_> = Vec::from_par_iter(results)
+    let results: Vec<_> = Vec::from_par_iter(results)
         .into_iter()
         .collect::<Result<_>>()?;
     drop(bar);
-    npy::write(out, &embeddings)?;
+    npy::write(
+        out,
+        &Vec::from_iter(results.iter().map(|it| it.embedding.clone())),
+    )?;
 
     let mut rows = Vec::new();
-    for (index, (file, embedding)) in files.iter().zip(embeddings).enumerate() {
-        if embedding.is_none() {
+    for (index, (file, result)) in files.iter().zip(results).enumerate() {
+        output::warnings(&result.warnings);
+        if result.embedding.is_none() {
             output::warning(format_args!(
                 "{}: {NO_SPEECH}, so row {index} is NaN",
                 shown(file)
             ));
         }
         match json {
-            true => print_json(file, embedding)?,
+            true => output::json(&OfFile::new(file, result))?,
             false => rows.push([index.to_string(), shown(file)]),
         }
     }

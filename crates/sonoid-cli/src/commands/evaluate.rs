@@ -4,7 +4,7 @@ use std::{fs, num::NonZeroUsize, path::Path};
 
 use anyhow::{Context, Result};
 use sonoid::{
-    Corpus, Error, Gallery,
+    Audio, Corpus, Error, Gallery,
     evaluation::{Evaluation, Protocol},
     scoring::metrics::Rate,
 };
@@ -49,6 +49,8 @@ pub(super) fn run(args: &Evaluate, json: bool) -> Result<()> {
             written.map_err(|error| Error::Custom(error.into()))
         })
     });
+    output::warnings([corpus.warnings(), protocol.strangers.warnings()].concat());
+    output::warnings(protocol.noises.iter().flat_map(Audio::warnings));
     let results = results.map_err(|error| match error {
         Error::NotEnrolled(_) => anyhow::anyhow!(
             "{}: {error}; other people's clips go in --strangers",

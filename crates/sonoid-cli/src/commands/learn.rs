@@ -1,10 +1,10 @@
 //! `train` and `calibrate`.
 
-use std::{cell::Cell, path::Path};
+use std::{cell::Cell, path::Path, slice};
 
 use anyhow::Result;
 use serde::Serialize;
-use sonoid::{Augmentation, Error, Gallery, TrainingReport};
+use sonoid::{Audio, Augmentation, Corpus, Error, Gallery, TrainingReport};
 
 use super::recipe;
 use crate::{
@@ -36,6 +36,7 @@ pub(super) fn train(args: &Train, json: bool) -> Result<()> {
     let augmentation = augmentation(&args.settings, &args.reading)?;
     let (gallery, used) =
         progress::watch(|progress| Gallery::train_with(&recipe, &corpus, &augmentation, progress))?;
+    warn(slice::from_ref(&corpus), &augmentation);
     if args.force {
         destination::check_gallery(&args.gallery)?;
         gallery.overwrite(&args.gallery)?;
@@ -83,6 +84,12 @@ fn augmentation(settings: &Settings, reading: &Reading) -> Result<Augmentation> 
     Ok(augmentation)
 }
 
+fn warn(corpora: &[Corpus], augmentation: &Augmentation) {
+    let sounds = augmentation.noise.iter().chain(&augmentation.rooms);
+    output::warnings(corpora.iter().flat_map(Corpus::warnings));
+    output::warnings(sounds.flat_map(Audio::warnings));
+}
+
 /// Looks again under the writers' lock, since a file may have appeared during the training.
 fn save_new(gallery: Gallery, path: &Path) -> sonoid::Result<()> {
     let is_new = Cell::new(false);
@@ -106,7 +113,9 @@ pub(super) fn calibrate(args: &Calibrate, json: bool) -> Result<()> {
     let augmentation = augmentation(&args.settings, &args.reading)?;
     let report = Gallery::update(&args.gallery, |gallery| {
         progress::watch(|progress| gallery.calibrate_with(&corpora, &augmentation, progress))
-    })?;
+    });
+    warn(&corpora, &augmentation);
+    let report = report?;
     let mut text = format!(
         "calibrated on {} enrolled speakers and {} strangers; the gallery is open-set\n\
          on the {} trials that it was fitted to: EER {}, Cllr {:.3}",

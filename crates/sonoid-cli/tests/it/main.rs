@@ -8,6 +8,7 @@ mod names;
 mod outputs;
 mod real_speech;
 mod recipes;
+mod recordings;
 #[cfg(unix)]
 mod storage;
 mod support;

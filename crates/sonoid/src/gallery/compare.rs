@@ -12,7 +12,7 @@ use super::{
     scorer::{Scorer, Utterance},
     threshold::OperatingPoint,
 };
-use crate::{Audio, Error, Progress, Recognizer, Result};
+use crate::{Audio, Error, Progress, Recognizer, Result, Warning};
 
 /// The pairs that threads share out at a time.
 const BATCH: usize = 256;
@@ -24,6 +24,7 @@ struct Side<R: Recognizer> {
     /// `None` if it has too little speech.
     voiceprint: Option<R::Voiceprint>,
     utterance: Utterance<R::Probe>,
+    warnings: Vec<Warning>,
 }
 
 impl<R: Recognizer> Gallery<R> {
@@ -122,6 +123,7 @@ impl<R: Recognizer> Gallery<R> {
         Ok(Side {
             voiceprint,
             utterance,
+            warnings: Warning::of_audio(audio).collect(),
         })
     }
 
@@ -141,7 +143,7 @@ impl<R: Recognizer> Gallery<R> {
             score: one.score.zip(other.score).map(|(a, b)| a.midpoint(b)),
             threshold: one.threshold.midpoint(other.threshold),
             speech_seconds: one.speech_seconds.min(other.speech_seconds),
-            warnings: [other.warnings, one.warnings].concat(),
+            warnings: [&a.warnings[..], &other.warnings, &b.warnings, &one.warnings].concat(),
         })
     }
 }

@@ -7,7 +7,7 @@ use super::{
     scorer::{Evidence, Scorer},
     threshold::OperatingPoint,
 };
-use crate::{Audio, Error, Missing, Piece, Recognizer, Result};
+use crate::{Audio, Error, Missing, Piece, Recognizer, Result, Warning};
 
 impl<R: Recognizer> Gallery<R> {
     /// Tells who is speaking in a recording of one person, of any length.
@@ -31,7 +31,9 @@ impl<R: Recognizer> Gallery<R> {
         options: impl Into<IdentifyOptions>,
     ) -> Result<Identification> {
         let identifier = self.identifier(&options.into())?;
-        identifier.identify(self.recognizer.segmenter().read(audio)?)
+        let mut result = identifier.identify(self.recognizer.segmenter().read(audio)?)?;
+        result.warnings.extend(Warning::of_audio(audio));
+        Ok(result)
     }
 
     /// Accepts or rejects the claim that a recording is of the speaker `name`. The answer does not
@@ -62,7 +64,8 @@ impl<R: Recognizer> Gallery<R> {
         let point = self.operating_point(&options.into())?;
         let claimed = self.get(name)?;
         let scorer = Scorer::new(&self.recognizer, &[claimed])?;
-        let evidence = scorer.score(self.recognizer.segmenter().read(audio)?)?;
+        let mut evidence = scorer.score(self.recognizer.segmenter().read(audio)?)?;
+        evidence.warnings.extend(Warning::of_audio(audio));
         Ok(self.verification(&point, &evidence))
     }
 

@@ -140,7 +140,7 @@ impl<R: Recognizer> Gallery<R> {
         Ok(Timeline {
             turns: labeller.turns.into_iter().map(turn).collect(),
             seconds: length / f64::from(sample_rate),
-            warnings: Vec::new(),
+            warnings: Warning::of_audio(audio).collect(),
         })
     }
 }

@@ -4,9 +4,8 @@
 use std::ops::Range;
 
 use memchr::memmem;
-use symphonia::core::packet::Packet;
 
-use super::Framing;
+use super::{Framing, View};
 use crate::Cause;
 use crate::decode::input::Input;
 use crate::decode::{Result, big_endian, tags};
@@ -22,14 +21,14 @@ const FIXED_SIZE_FRAME: [u8; 2] = [0xff, 0xf8];
 const LOOKAHEAD: usize = tags::ID3V1_BYTES + 16;
 
 /// Consumes the metadata, and returns a header without the tags and pictures.
-pub(in crate::decode) fn bare_header(input: &mut Input) -> Result<Vec<u8>> {
+fn bare_header(input: &mut Input) -> Result<Vec<u8>> {
     let mut header = input.take_exact(HEADER_BYTES)?.to_vec();
     let mut flags = header[4];
     while flags & LAST_BLOCK == 0 {
         let block = input.take_exact(4)?;
         let length = big_endian(&block[1..]);
         flags = block[0];
-        input.skip_exact(length)?;
+        input.skip(length)?;
     }
     if input.peek(1)?.is_empty() && big_endian(&header[TOTAL_SAMPLES]) == 0 {
         return Err(Cause::Empty);
@@ -43,46 +42,16 @@ pub(in crate::decode) fn bare_header(input: &mut Input) -> Result<Vec<u8>> {
     Ok(header)
 }
 
-/// Symphonia drops a frame that fails its checksum without a word. This notices.
-pub(in crate::decode) struct Audit {
-    max_block: i64,
-    next_sample: Option<i64>,
-    packet_bytes: u64,
+#[derive(Default)]
+pub(in crate::decode) struct Frames {
+    is_past_header: bool,
 }
-
-impl Audit {
-    pub(in crate::decode) fn new(header: &[u8]) -> Self {
-        Self {
-            max_block: big_endian(&header[MAX_BLOCK]) as i64,
-            next_sample: None,
-            packet_bytes: 0,
-        }
-    }
-
-    pub(in crate::decode) fn count(&mut self, packet: &Packet) -> Result<()> {
-        let time = packet.pts.get();
-        let expected = self.next_sample.unwrap_or(time);
-        // The early encoders put the sample's number where the frame's belongs.
-        if time != expected && time != expected.saturating_mul(self.max_block) {
-            return Err(Cause::malformed("a FLAC frame is damaged or missing"));
-        }
-        self.next_sample = Some(expected + packet.dur.get() as i64);
-        self.packet_bytes += packet.data.len() as u64;
-        Ok(())
-    }
-
-    /// Checks that each of the bytes after the header was in a whole frame.
-    pub(in crate::decode) fn finish(&self, bytes: u64) -> Result<()> {
-        (bytes == self.packet_bytes)
-            .then_some(())
-            .ok_or(Cause::CutOff)
-    }
-}
-
-pub(in crate::decode) struct Frames;
 
 impl Framing for Frames {
-    fn next_unit(&mut self, input: &mut Input) -> Result<Option<u64>> {
+    fn next_unit(&mut self, input: &mut Input, view: &mut View) -> Result<bool> {
+        if !std::mem::replace(&mut self.is_past_header, true) {
+            view.bytes.extend(bare_header(input)?);
+        }
         let ahead = input.peek(Input::STRIDE + LOOKAHEAD)?;
         let at_end = (ahead.len() < Input::STRIDE + LOOKAHEAD).then_some(ahead.len());
         let length = match foreign_start(ahead).or(at_end) {
@@ -92,7 +61,9 @@ impl Framing for Frames {
             },
             None => Input::STRIDE,
         };
-        Ok((length > 0).then_some(length as u64))
+        view.bytes.extend(input.take(length)?);
+        view.frame_bytes += length as u64;
+        Ok(length > 0)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Where a container ends.
+//! Where a container ends, and whether it is whole.
 //!
 //! Symphonia is made for players: it hunts for the next frame past anything that it does not
 //! understand, and mostly takes the end of the input for the end of the audio. So it is shown
@@ -9,144 +9,72 @@ pub(super) mod matroska;
 pub(super) mod mpeg;
 pub(super) mod ogg;
 
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::collections::VecDeque;
+use std::io::{self, Read};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use symphonia::core::io::MediaSource;
-
+use super::Result;
 use super::input::Input;
-use super::{Result, big_endian};
 use crate::Cause;
 
 pub(super) trait Framing: Send {
-    /// The length of the unit at the input's next byte, or `None` at the container's end.
-    fn next_unit(&mut self, input: &mut Input) -> Result<Option<u64>>;
+    /// Moves the input's next unit to `view`, or returns `false` at the container's end.
+    /// [`Cause::CutOff`] means that the input ends before the container does.
+    fn next_unit(&mut self, input: &mut Input, view: &mut View) -> Result<bool>;
 }
 
-/// An AIFF file is one chunk. Its sample count tells whether it is cut off.
-pub(super) struct Aiff {
-    bytes_left: u64,
-}
-
-impl Aiff {
-    pub(super) fn new(input: &mut Input) -> Result<Self> {
-        match big_endian(&input.peek_exact(8)?[4..]) {
-            // What ffmpeg and SoX write to a pipe.
-            0 | 0x7eff_0000..=0x7f01_0000 => {
-                Err(Cause::Unsupported("AIFF of unknown length".into()))
-            }
-            length => Ok(Self {
-                bytes_left: 8 + length,
-            }),
-        }
-    }
-}
-
-impl Framing for Aiff {
-    fn next_unit(&mut self, input: &mut Input) -> Result<Option<u64>> {
-        let wanted = self.bytes_left.min(Input::STRIDE as u64);
-        let length = input.peek(wanted as usize)?.len() as u64;
-        self.bytes_left -= length;
-        Ok((length > 0).then_some(length))
-    }
+/// What Symphonia is yet to be shown, and what it would not tell.
+#[derive(Default)]
+pub(super) struct View {
+    bytes: VecDeque<u8>,
+    /// Bytes were left out since this was last cleared.
+    pub(super) is_damaged: bool,
+    /// The tracks that are marked as not to be played by default.
+    pub(super) secondary_tracks: Vec<u32>,
+    /// There is a video track that Symphonia does not list.
+    pub(super) has_hidden_video: bool,
+    /// The bytes of FLAC frames so far.
+    pub(super) frame_bytes: u64,
+    /// What ended the container early. It is kept because Symphonia swallows some read errors.
+    pub(super) fault: Option<Cause>,
 }
 
 /// The input as Symphonia sees it. Clones share it, so that the rest can be had back.
 #[derive(Clone)]
 pub(super) struct Fence(Arc<Mutex<State>>);
 
-struct State {
-    input: Option<Input>,
+pub(super) struct State {
+    pub(super) input: Option<Input>,
+    pub(super) view: View,
     /// `None` once the container has ended.
     framing: Option<Box<dyn Framing>>,
-    header: Cursor<Vec<u8>>,
-    unit_bytes_left: u64,
-    passed_bytes: u64,
-    /// Kept here because Symphonia swallows some read errors.
-    fault: Option<Cause>,
 }
 
 impl Fence {
-    /// Passes on `header`, and then the units of `input`.
-    pub(super) fn new(header: Vec<u8>, input: Input, framing: Box<dyn Framing>) -> Self {
+    pub(super) fn new(input: Input, framing: Box<dyn Framing>) -> Self {
         Self(Arc::new(Mutex::new(State {
             input: Some(input),
+            view: View::default(),
             framing: Some(framing),
-            header: Cursor::new(header),
-            unit_bytes_left: 0,
-            passed_bytes: 0,
-            fault: None,
         })))
     }
 
-    /// The fault that ended the stream early, if there was one.
-    pub(super) fn check(&self) -> Result<()> {
-        self.state().fault.take().map_or(Ok(()), Err)
-    }
-
-    /// The total length of the units passed on so far.
-    pub(super) fn passed_bytes(&self) -> u64 {
-        self.state().passed_bytes
-    }
-
-    /// The input after the container.
-    pub(super) fn into_rest(mut self) -> Result<Option<Input>> {
-        io::copy(&mut self, &mut io::sink())?;
-        self.check()?;
-        Ok(self.state().input.take())
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl State {
-    fn pass(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        let (Some(input), Some(framing)) = (&mut self.input, &mut self.framing) else {
-            return Ok(0);
-        };
-        if self.unit_bytes_left == 0 {
-            match framing.next_unit(input)? {
-                Some(length) => self.unit_bytes_left = length,
-                None => self.framing = None,
-            }
-        }
-        let count = self
-            .unit_bytes_left
-            .min(buffer.len().min(Input::STRIDE) as u64);
-        buffer[..count as usize].copy_from_slice(input.take_exact(count as usize)?);
-        self.unit_bytes_left -= count;
-        self.passed_bytes += count;
-        Ok(count as usize)
     }
 }
 
 impl Read for Fence {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut state = self.state();
-        match state.header.read(buffer)? {
-            0 => Ok(state.pass(buffer).unwrap_or_else(|fault| {
-                (state.fault, state.framing) = (Some(fault), None);
-                0
-            })),
-            count => Ok(count),
+        let state = &mut *self.state();
+        while state.view.bytes.is_empty()
+            && let (Some(input), Some(framing)) = (&mut state.input, &mut state.framing)
+        {
+            match framing.next_unit(input, &mut state.view) {
+                Ok(true) => {}
+                ending => (state.framing, state.view.fault) = (None, ending.err()),
+            }
         }
-    }
-}
-
-impl Seek for Fence {
-    fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
-        Err(io::ErrorKind::NotSeekable.into())
-    }
-}
-
-impl MediaSource for Fence {
-    fn is_seekable(&self) -> bool {
-        false
-    }
-
-    fn byte_len(&self) -> Option<u64> {
-        None
+        state.view.bytes.read(buffer)
     }
 }

@@ -1,10 +1,9 @@
 //! MP2, MP3 and ADTS AAC: frames that each state their length, with no container around them.
 
-use super::Framing;
+use super::{Framing, View};
 use crate::Cause;
-use crate::decode::container::Container;
 use crate::decode::input::Input;
-use crate::decode::{Result, big_endian};
+use crate::decode::{Container, Result, big_endian};
 
 /// Enough of a frame to tell its length.
 const HEADER_BYTES: usize = 6;
@@ -89,13 +88,15 @@ pub(in crate::decode) struct Frames {
 }
 
 impl Framing for Frames {
-    fn next_unit(&mut self, input: &mut Input) -> Result<Option<u64>> {
+    fn next_unit(&mut self, input: &mut Input, view: &mut View) -> Result<bool> {
         let header = input.peek(HEADER_BYTES)?;
         if header.len() < HEADER_BYTES && header.starts_with(&[0xff]) {
             return Err(Cause::CutOff);
         }
         let frame =
             Frame::at(header).filter(|frame| *self.kind.get_or_insert(frame.kind) == frame.kind);
-        Ok(frame.map(|frame| frame.bytes as u64))
+        let length = frame.map_or(0, |frame| frame.bytes);
+        view.bytes.extend(input.take_exact(length)?);
+        Ok(length > 0)
     }
 }
