@@ -21,8 +21,9 @@ pub(super) fn open(mut input: Input, selection: &Selection) -> Result<Box<dyn Pa
     let description = &input.peek_exact(HEADER_BYTES)?[20..];
     let field = |offset: usize| big_endian(&description[offset..offset + 4]);
     let sample_rate = f64::from_bits(big_endian(&description[..8]));
-    let (flags, channels) = (field(12), field(24) as u16 as usize);
-    let width = field(16) as usize / channels.max(1);
+    let (flags, packet_bytes) = (field(12), field(16));
+    let channels = field(24).min(u16::MAX.into()) as usize;
+    let width = packet_bytes as usize / channels.max(1);
     let is_big_endian = flags & LITTLE_ENDIAN == 0;
     let pcm = |coding| Layout::pcm(coding, width, is_big_endian, sample_rate, channels);
     let layout = match &description[8..12] {
@@ -37,7 +38,9 @@ pub(super) fn open(mut input: Input, selection: &Selection) -> Result<Box<dyn Pa
             block_bytes: 34 * channels,
             block_frames: 64,
         },
-        _ if field(16) >= MAX_PACKET_BYTES => return Err(Cause::malformed("huge CAF packets")),
+        _ if packet_bytes >= MAX_PACKET_BYTES => {
+            return Err(Cause::malformed(format!("packets of {packet_bytes} bytes")));
+        }
         _ => return Ok(Box::new(Track::open(Container::Caf, input, selection)?)),
     };
     input.take_exact(HEADER_BYTES)?;

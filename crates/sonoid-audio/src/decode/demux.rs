@@ -15,8 +15,9 @@ use super::codec::cause;
 use super::framing::{Fence, Framing, flac, matroska, mpeg, ogg};
 use super::input::Input;
 use super::{Container, Result, mp4};
+use crate::Cause;
 use crate::samples::Selection;
-use crate::{Cause, source::Tracks};
+use crate::source::Tracks;
 
 /// After so many errors in a row, Symphonia is not getting past the damage.
 const MAX_ERRORS: usize = 64;

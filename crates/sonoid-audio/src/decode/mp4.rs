@@ -12,6 +12,8 @@ use crate::Cause;
 
 /// Symphonia panics if it is sent to an offset near 2⁶³.
 const MAX_OFFSET: u64 = 1 << 62;
+/// A packet takes a byte or more, but those of a fragment that is cut off take none.
+const MAX_LOST_PACKETS: u64 = 1 << 20;
 
 /// Times are in the track's own ticks, unless they are in seconds.
 #[derive(Default)]
@@ -29,6 +31,7 @@ pub(super) struct Track {
 #[derive(Default)]
 pub(super) struct Survey {
     pub(super) tracks: BTreeMap<u32, Track>,
+    length: u64,
     /// Where a box that is cut off would end.
     claimed_length: u64,
     /// A fragment's index has been seen, and its samples have not.
@@ -43,7 +46,11 @@ pub(super) struct Survey {
 impl Survey {
     /// Also gives the file back, as Symphonia must see it.
     pub(super) fn of(mut file: Box<dyn MediaSource>) -> Result<(Self, Box<dyn MediaSource>)> {
-        let (mut survey, length) = (Self::default(), file.byte_len().unwrap_or(0));
+        let length = file.byte_len().unwrap_or(0);
+        let mut survey = Self {
+            length,
+            ..Self::default()
+        };
         survey.walk(file.as_mut(), 0..length, 0)?;
         // Most recorders write the index last, and nothing can be decoded without it.
         if !survey.has_index {
@@ -59,7 +66,6 @@ impl Survey {
     }
 
     fn walk(&mut self, file: &mut dyn MediaSource, mut span: Range<u64>, depth: u8) -> Result<()> {
-        let length = file.byte_len().unwrap_or(0);
         while let left @ 8.. = span.end - span.start {
             // Enough for a box's header and the fields that are needed of it.
             let mut head = [0; 64];
@@ -70,7 +76,7 @@ impl Survey {
                 1 => (big_endian(&head[8..16]), 16),
                 size => (size, 8),
             };
-            let name = &head[4..8];
+            let (name, body) = (&head[4..8], &head[header as usize..]);
             if !(header..=left).contains(&size) {
                 // Some phones add a trailer of their own, which is not a box.
                 if matches!(name, b"moof" | b"mdat") || self.has_fragments {
@@ -88,7 +94,9 @@ impl Survey {
                 (0, b"moof") => (self.has_fragments, self.awaits_data) = (true, true),
                 (0, b"mdat") => self.awaits_data = false,
                 (5, b"co64") => check_offsets(file, inside.clone())?,
-                (1.., _) => self.read_box(name, &head[header as usize..], length)?,
+                (2, b"tfhd") => self.read_fragment_header(body)?,
+                (2, b"trun") => self.read_run(body)?,
+                (1.., _) => self.read_box(name, body),
                 _ => {}
             }
             if let (0, b"moov" | b"moof")
@@ -103,58 +111,63 @@ impl Survey {
         Ok(())
     }
 
-    fn read_box(&mut self, name: &[u8], body: &[u8], file_length: u64) -> Result<()> {
+    fn current_track(&mut self) -> &mut Track {
+        self.tracks.entry(self.track).or_default()
+    }
+
+    fn read_fragment_header(&mut self, body: &[u8]) -> Result<()> {
+        self.track = word(body, 4) as u32;
+        let has_offset = body[3] & 1 != 0;
+        check_index(!has_offset || big_endian(&body[8..16]) <= MAX_OFFSET)
+    }
+
+    /// Symphonia panics on a negative offset and on two bits of the first packet's flags, and it
+    /// would go through billions of empty packets.
+    fn read_run(&mut self, body: &[u8]) -> Result<()> {
+        self.current_track().packets += word(body, 4);
+        self.fragment_packets += word(body, 4);
+        let (has_offset, has_flags) = (body[3] & 1 != 0, body[3] & 4 != 0);
+        check_index(!has_offset || body[8] < 0x80)?;
+        check_index(!has_flags || word(body, if has_offset { 12 } else { 8 }) & 0x204 == 0)?;
+        check_index(self.fragment_packets <= self.length + MAX_LOST_PACKETS)
+    }
+
+    fn read_box(&mut self, name: &[u8], body: &[u8]) {
         // Version 1 of a box has 64-bit times.
         let time_bytes = if body[0] == 1 { 8 } else { 4 };
-        let word = |offset: usize| big_endian(&body[offset..offset + 4]);
         match name {
-            b"mvhd" => self.movie_ticks_per_second = word(4 + 2 * time_bytes),
-            b"tkhd" => self.track = word(4 + 2 * time_bytes) as u32,
-            b"tfhd" if body[3] & 1 != 0 && big_endian(&body[8..16]) > MAX_OFFSET => {
-                return Err(bad_index());
+            b"mvhd" => self.movie_ticks_per_second = word(body, 4 + 2 * time_bytes),
+            b"tkhd" => {
+                self.track = word(body, 4 + 2 * time_bytes) as u32;
+                self.current_track().is_secondary = body[3] & 1 == 0;
             }
-            b"tfhd" => self.track = word(4) as u32,
-            b"trun" => {
-                // Symphonia panics on a negative offset and on two bits of the first packet's
-                // flags, and it would go through billions of empty packets.
-                let (has_offset, has_flags) = (body[3] & 1 != 0, body[3] & 4 != 0);
-                let flags = word(if has_offset { 12 } else { 8 });
-                self.fragment_packets += word(4);
-                if (has_offset && body[8] >= 0x80)
-                    || (has_flags && flags & 0x204 != 0)
-                    || self.fragment_packets > file_length + (1 << 20)
-                {
-                    return Err(bad_index());
-                }
-            }
-            _ => {}
-        }
-        let track = self.tracks.entry(self.track).or_default();
-        match name {
-            b"tkhd" => track.is_secondary = body[3] & 1 == 0,
-            b"stsz" => track.packets += word(8),
-            b"trun" => track.packets += word(4),
+            b"stsz" => self.current_track().packets += word(body, 8),
             b"tfdt" => {
                 let time = big_endian(&body[4..4 + time_bytes]);
+                let track = self.current_track();
                 track.fragments.push_back((track.packets, time));
             }
             // An edit is a duration, a start and a speed. A negative start stands for a pause.
             b"elst" => {
                 let edits = body[8..].chunks_exact(2 * time_bytes + 4);
-                for edit in edits.take(word(4) as usize) {
+                let ticks_per_second = self.movie_ticks_per_second.max(1) as f64;
+                let track = self.current_track();
+                for edit in edits.take(word(body, 4) as usize) {
                     let (duration, start) = edit[..2 * time_bytes].split_at(time_bytes);
                     if start[0] < 0x80 {
                         track.start = Some(big_endian(start));
                         break;
                     }
-                    let ticks_per_second = self.movie_ticks_per_second.max(1);
-                    track.lead_seconds += big_endian(duration) as f64 / ticks_per_second as f64;
+                    track.lead_seconds += big_endian(duration) as f64 / ticks_per_second;
                 }
             }
             _ => {}
         }
-        Ok(())
     }
+}
+
+fn word(body: &[u8], offset: usize) -> u64 {
+    big_endian(&body[offset..offset + 4])
 }
 
 /// Checks a table of 64-bit offsets, which follow eight bytes of other fields.
@@ -162,12 +175,13 @@ fn check_offsets(file: &mut dyn MediaSource, table: Range<u64>) -> Result<()> {
     let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(table.start))?;
     file.take(table.end - table.start).read_to_end(&mut bytes)?;
-    let is_sound = bytes.chunks(8).skip(1).all(|n| big_endian(n) <= MAX_OFFSET);
-    is_sound.then_some(()).ok_or_else(bad_index)
+    check_index(bytes.chunks(8).skip(1).all(|n| big_endian(n) <= MAX_OFFSET))
 }
 
-fn bad_index() -> Cause {
-    Cause::malformed("an MP4's index is damaged")
+fn check_index(is_sound: bool) -> Result<()> {
+    is_sound
+        .then_some(())
+        .ok_or_else(|| Cause::malformed("an MP4's index is damaged"))
 }
 
 /// A file that claims the length that its boxes do. Symphonia ignores a box that is cut off.

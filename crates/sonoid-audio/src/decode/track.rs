@@ -10,7 +10,7 @@ use symphonia::core::packet::Packet;
 use super::codec::{self, Decoder};
 use super::demux::Demuxer;
 use super::input::Input;
-use super::{Container, Part, Result};
+use super::{Container, Part, Result, big_endian};
 use crate::Cause;
 use crate::samples::Selection;
 use crate::source::{Chunk, Source, Tracks, check_nonzero};
@@ -126,7 +126,7 @@ impl Track {
     fn is_early_flac(&self, packet: &Packet) -> bool {
         let header = self.demuxer.track.codec_params.as_ref();
         let header = header.and_then(|p| p.audio()?.extra_data.as_ref()?.get(2..4));
-        header.and_then(|block| self.position.checked_mul(super::big_endian(block)))
+        header.and_then(|block| self.position.checked_mul(big_endian(block)))
             == Some(packet.pts.get() as u64)
     }
 
