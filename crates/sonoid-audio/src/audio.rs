@@ -1,3 +1,4 @@
+use std::collections::VecDeque;
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -92,6 +93,7 @@ impl Audio {
                 track: None,
                 channel: None,
                 seconds: 0.0..f64::INFINITY,
+                later: VecDeque::new(),
                 limits: Limits::default(),
             },
             warnings: Arc::default(),
@@ -114,8 +116,28 @@ impl Audio {
     /// Takes only these seconds, counted from the start of the whole recording.
     ///
     /// A range that runs past the end stops there, so `60.0..f64::INFINITY` drops the first minute.
-    pub fn range(mut self, seconds: Range<f64>) -> Self {
-        self.selection.seconds = seconds;
+    pub fn range(self, seconds: Range<f64>) -> Self {
+        self.ranges([seconds])
+    }
+
+    /// Takes one or more [`range`](Self::range)s in a single pass, so a reader can give them too.
+    /// They are joined in order of time, and what two of them share is taken once.
+    pub fn ranges(mut self, seconds: impl IntoIterator<Item = Range<f64>>) -> Self {
+        let mut ranges = Vec::from_iter(seconds);
+        if let Some(bad) = ranges.iter().position(|range| !is_possible(range)) {
+            // It is refused when the audio is read.
+            ranges = vec![ranges.swap_remove(bad)];
+        }
+        ranges.sort_by(|a, b| a.start.total_cmp(&b.start));
+        ranges.dedup_by(|next, kept| {
+            let overlaps = next.start <= kept.end;
+            if overlaps {
+                kept.end = kept.end.max(next.end);
+            }
+            overlaps
+        });
+        self.selection.later = ranges.into();
+        self.selection.seconds = self.selection.later.pop_front().unwrap_or_default();
         self.warnings = Arc::default();
         self
     }
@@ -192,7 +214,7 @@ impl Audio {
 
     fn start(&self) -> Result<Samples, Cause> {
         let (from, to) = (self.selection.seconds.start, self.selection.seconds.end);
-        if !(0.0..to).contains(&from) {
+        if !is_possible(&self.selection.seconds) {
             return Err(Cause::BadRange { from, to });
         }
         let source: Box<dyn Source> = match &self.origin {
@@ -205,6 +227,10 @@ impl Audio {
     }
 }
 
+fn is_possible(seconds: &Range<f64>) -> bool {
+    (0.0..seconds.end).contains(&seconds.start)
+}
+
 impl fmt::Debug for Audio {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Audio")
@@ -212,6 +238,7 @@ impl fmt::Debug for Audio {
             .field("track", &self.selection.track)
             .field("channel", &self.selection.channel)
             .field("range", &self.selection.seconds)
+            .field("later_ranges", &self.selection.later)
             .finish_non_exhaustive()
     }
 }

@@ -1,3 +1,4 @@
+use std::collections::VecDeque;
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -12,6 +13,8 @@ pub(crate) struct Selection {
     pub(crate) track: Option<usize>,
     pub(crate) channel: Option<usize>,
     pub(crate) seconds: Range<f64>,
+    /// The ranges after that one, in order and apart.
+    pub(crate) later: VecDeque<Range<f64>>,
     pub(crate) limits: Limits,
 }
 
@@ -25,6 +28,8 @@ pub struct Samples {
     source: Option<Box<dyn Source>>,
     sample_rate: u32,
     wanted: Range<u64>,
+    /// The frames in the ranges before that one.
+    earlier_frames: u64,
     chunk: Chunk,
     /// The frames of `chunk` that have been dealt with.
     used: usize,
@@ -65,6 +70,7 @@ impl Samples {
             source: Some(source),
             sample_rate: 0,
             wanted: 0..0,
+            earlier_frames: 0,
             chunk: Chunk::default(),
             used: 0,
             position: 0,
@@ -82,6 +88,10 @@ impl Samples {
     /// Reads the first chunk, since only decoded audio tells its rate for certain.
     fn start(&mut self) -> Result<(), Cause> {
         self.next_chunk()?;
+        self.start_range()
+    }
+
+    fn start_range(&mut self) -> Result<(), Cause> {
         let frame_at = |seconds: f64| (seconds * f64::from(self.sample_rate)).round() as u64;
         self.wanted = frame_at(self.selection.seconds.start)..frame_at(self.selection.seconds.end);
         self.check_gap()
@@ -107,6 +117,7 @@ impl Samples {
         if let Err(cause) = self.gather().and_then(|()| self.mix()) {
             self.source = None;
             self.wanted = 0..0;
+            self.selection.later.clear();
             return Err(cause.of(&self.name));
         }
         let piece = self.channels.first().filter(|piece| !piece.is_empty());
@@ -145,9 +156,16 @@ impl Samples {
     fn gather(&mut self) -> Result<(), Cause> {
         self.channels.iter_mut().for_each(Vec::clear);
         let mut gathered = 0;
-        while gathered < Self::MAX_PIECE && self.position < self.wanted.end {
+        while gathered < Self::MAX_PIECE {
             let available = (self.chunk.frames() - self.used) as u64;
-            if self.chunk.silence > 0 {
+            if self.position >= self.wanted.end {
+                let Some(next) = self.selection.later.pop_front() else {
+                    break;
+                };
+                self.earlier_frames += self.wanted.end - self.wanted.start;
+                self.selection.seconds = next;
+                self.start_range()?;
+            } else if self.chunk.silence > 0 {
                 // Silence makes pieces of its own, with one channel however many the audio has.
                 if gathered > 0 || self.gather_silence() {
                     break;
@@ -275,17 +293,20 @@ impl Samples {
 
     fn check_length(&self, end: u64) -> Result<(), Cause> {
         let frames = end.min(self.wanted.end).saturating_sub(self.wanted.start);
+        let frames = frames.saturating_add(self.earlier_frames);
         self.selection.limits.check_length(frames, self.sample_rate)
     }
 
     fn check_range_was_reached(&self) -> Result<(), Cause> {
-        if self.wanted.start > 0 && self.position <= self.wanted.start {
-            return Err(Cause::RangePastEnd {
-                from: self.selection.seconds.start,
+        let is_missed = self.wanted.start > 0 && self.position <= self.wanted.start;
+        let missed = is_missed.then_some(&self.selection.seconds);
+        match missed.or(self.selection.later.front()) {
+            Some(range) => Err(Cause::RangePastEnd {
+                from: range.start,
                 seconds: self.seconds(self.position),
-            });
+            }),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     fn seconds(&self, frames: u64) -> f64 {

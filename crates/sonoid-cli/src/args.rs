@@ -1,10 +1,10 @@
 //! The commands, their arguments and their help.
 
-use std::{num::NonZeroUsize, ops::Range, path::PathBuf};
+use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::{ArgAction, Args, Parser, Subcommand, value_parser};
 
-use crate::inputs::{Judging, Reading, parse_range};
+use crate::inputs::{Judging, Reading, Times};
 
 /// Tells who is speaking, even in noise
 #[derive(Parser)]
@@ -85,8 +85,9 @@ Example:
 
 /// Add speakers to a gallery, or more audio to those in it
 ///
-/// Bring at least 10 s of speech for each speaker; 30 s is better. Nothing changes unless every
-/// file can be used.
+/// Bring at least 10 s of speech for each speaker; 30 s is better. A file without speech is passed
+/// over, and a warning tells of audio that sounds like somebody else. Nothing changes unless every
+/// file can be read and every speaker has speech.
 #[derive(Args)]
 #[command(override_usage = "\
 sonoid enroll [OPTIONS] <GALLERY> <DIR>
@@ -96,6 +97,7 @@ Examples:
   sonoid enroll team.sonoid voices/
   sonoid enroll team.sonoid --speaker Ada ada-1.wav ada-2.mp3
   sonoid enroll team.sonoid --speaker Bo meeting.m4a --range 12-31.5 --range 4:05-4:30")]
+#[command(mut_arg("range", |range| range.requires("speaker")))]
 pub(crate) struct Enroll {
     /// The gallery file, which is created if need be
     pub(crate) gallery: PathBuf,
@@ -105,9 +107,8 @@ pub(crate) struct Enroll {
     /// Enrol all the audio as this speaker
     #[arg(long, value_name = "NAME")]
     pub(crate) speaker: Option<String>,
-    /// Take only this time of each file, in seconds or as [H:]M:S; may be repeated
-    #[arg(long, value_name = "FROM-TO", requires = "speaker", value_parser = parse_range)]
-    pub(crate) range: Vec<Range<f64>>,
+    #[command(flatten)]
+    pub(crate) times: Times,
     /// The recipe of a new gallery: a preset's name or a file [default: robust]
     #[arg(long, value_name = "R")]
     pub(crate) recipe: Option<PathBuf>,
@@ -125,6 +126,7 @@ pub(crate) struct Enroll {
 #[command(after_help = "\
 Examples:
   sonoid identify team.sonoid call.mp3 --top 3
+  sonoid identify team.sonoid meeting.m4a --range 4:05-4:30
   sonoid identify team.sonoid voicemail/ --json
   arecord -d 5 -f S16_LE -r 16000 | sonoid identify team.sonoid -")]
 pub(crate) struct Identify {
@@ -136,6 +138,8 @@ pub(crate) struct Identify {
     /// How many of the closest speakers to show [default: 1, or 5 with --json]
     #[arg(long, value_name = "N")]
     pub(crate) top: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub(crate) times: Times,
     #[command(flatten)]
     pub(crate) judging: Judging,
     #[command(flatten)]
@@ -157,6 +161,8 @@ pub(crate) struct Verify {
     pub(crate) name: String,
     /// An audio file, or - for standard input
     pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) times: Times,
     /// The share of false claims that may be accepted
     #[arg(long, value_name = "RATE", default_value_t = sonoid::IdentifyOptions::DEFAULT_FALSE_ACCEPT)]
     pub(crate) false_accept: f64,

@@ -187,8 +187,25 @@ impl Judging {
     }
 }
 
+// Which times of a recording are read.
+#[derive(Args)]
+pub(crate) struct Times {
+    /// Take only this time of each file, in seconds or as [H:]M:S; may be repeated
+    #[arg(long, value_name = "FROM-TO", value_parser = parse_range)]
+    range: Vec<Range<f64>>,
+}
+
+impl Times {
+    pub(crate) fn of(&self, audio: Audio) -> Audio {
+        match self.range[..] {
+            [] => audio,
+            _ => audio.ranges(self.range.iter().cloned()),
+        }
+    }
+}
+
 /// `FROM-TO`, where either side may be left out.
-pub(crate) fn parse_range(text: &str) -> Result<Range<f64>, &'static str> {
+fn parse_range(text: &str) -> Result<Range<f64>, &'static str> {
     let time = |text: &str, default| match text.trim() {
         "" => Some(default),
         text => parse_time(text),

@@ -21,6 +21,40 @@ pub enum Warning {
         /// Its [name](crate::Audio::name).
         recording: String,
     },
+    /// A recording holds speech that its speaker was enrolled from already, which counts once.
+    ///
+    /// It is known by its samples, so a copy that was re-encoded with loss or cut elsewhere is not.
+    #[non_exhaustive]
+    Repeated {
+        /// Its [name](crate::Audio::name).
+        recording: String,
+        /// Whom it was enrolled as.
+        speaker: String,
+        /// The speech that was passed over.
+        speech_seconds: f32,
+    },
+    /// Enrolled audio sounds like another speaker: one person may have two names.
+    #[non_exhaustive]
+    LikeAnother {
+        /// Whom it was enrolled as.
+        speaker: String,
+        /// Whom it sounds like.
+        other: String,
+    },
+    /// Audio that was added to a speaker does not sound like what they had.
+    #[non_exhaustive]
+    UnlikeSpeaker {
+        /// Whom it was added to.
+        speaker: String,
+    },
+    /// A recording does not sound like the others that were enrolled with it.
+    #[non_exhaustive]
+    OddRecording {
+        /// Its [name](crate::Audio::name).
+        recording: String,
+        /// Whom they were all enrolled as.
+        speaker: String,
+    },
 }
 
 impl Warning {
@@ -37,6 +71,26 @@ impl fmt::Display for Warning {
             Self::NoSpeech { recording } => {
                 write!(formatter, "{recording}: passed over, as it holds no speech")
             }
+            Self::Repeated {
+                recording,
+                speaker,
+                speech_seconds,
+            } => write!(
+                formatter,
+                "{recording}: passed over {speech_seconds:.1} s of speech that \"{speaker}\" has already"
+            ),
+            Self::LikeAnother { speaker, other } => write!(
+                formatter,
+                "the audio enrolled as \"{speaker}\" sounds like \"{other}\""
+            ),
+            Self::UnlikeSpeaker { speaker } => write!(
+                formatter,
+                "the audio added to \"{speaker}\" does not sound like what they had"
+            ),
+            Self::OddRecording { recording, speaker } => write!(
+                formatter,
+                "{recording}: enrolled as \"{speaker}\", but does not sound like their other recordings"
+            ),
         }
     }
 }

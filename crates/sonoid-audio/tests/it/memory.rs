@@ -52,6 +52,33 @@ fn a_range_is_cut_to_the_sample() {
 }
 
 #[test]
+fn several_ranges_are_joined_in_order_and_overlaps_taken_once() {
+    let signal = sweep(24_000, 8000);
+    let audio = Audio::new(&signal[..], 8000).unwrap();
+    let joined = audio.clone().ranges([2.5..9.0, 0.5..1.0, 0.25..0.75]);
+    assert_eq!(
+        samples(&joined),
+        [&signal[2000..8000], &signal[20_000..]].concat()
+    );
+
+    let cause = refusal(&audio.clone().ranges([0.0..1.0, 2.0..3.5, 4.0..5.0]));
+    assert!(
+        matches!(cause, Cause::RangePastEnd { from: 4.0, .. }),
+        "{cause}"
+    );
+    for ranges in [vec![], vec![0.0..2.0, 1.0..0.5]] {
+        let cause = refusal(&audio.clone().ranges(ranges));
+        assert!(matches!(cause, Cause::BadRange { .. }), "{cause}");
+    }
+    let limits = sonoid_audio::Limits {
+        max_seconds: 1,
+        ..Default::default()
+    };
+    let cause = refusal(&audio.limits(limits).ranges([0.0..0.75, 2.0..2.75]));
+    assert!(matches!(cause, Cause::OverLimit { .. }), "{cause}");
+}
+
+#[test]
 fn impossible_ranges_are_refused() {
     let audio = Audio::new(vec![0.0; 8000], 8000).unwrap();
     for range in [-1.0..1.0, 0.5..0.5, 0.6..0.5, f64::NAN..1.0, 0.0..f64::NAN] {

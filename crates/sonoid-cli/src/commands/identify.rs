@@ -27,7 +27,7 @@ pub(super) fn run(args: &Identify, json: bool) -> Result<Status> {
         .top
         .map_or(if json { TOP_IN_JSON } else { 1 }, NonZeroUsize::get);
     let identify = |file: &Path| {
-        let audio = args.reading.speech(file)?;
+        let audio = args.times.of(args.reading.speech(file)?);
         Ok(gallery.identify_with(&audio, &options)?.top(top))
     };
 

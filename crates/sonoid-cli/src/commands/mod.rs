@@ -31,7 +31,7 @@ pub(crate) fn run(command: Command, json: bool) -> Result<Status> {
         Command::Enroll(args) => speakers::enroll(&args, json),
         Command::List { gallery } => speakers::list(&gallery, json),
         Command::Rename { gallery, old, new } => speakers::rename(&gallery, &old, &new, json),
-        Command::Remove { gallery, names } => speakers::remove(&gallery, names, json),
+        Command::Remove { gallery, names } => speakers::remove(&gallery, &names, json),
         Command::Timeline(args) => timeline::run(&args, json),
         Command::Evaluate(args) => evaluate::run(&args, json),
         Command::Train(args) => learn::train(&args, json),

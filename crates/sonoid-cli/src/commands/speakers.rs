@@ -1,6 +1,6 @@
 //! `enroll`, `list`, `rename` and `remove`.
 
-use std::{collections::BTreeSet, path::Path};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -77,10 +77,7 @@ fn corpus(args: &Enroll) -> Result<Corpus> {
     };
     let mut corpus = Corpus::default();
     for file in inputs::all_files(&args.paths)? {
-        let audio = args.reading.speech(&file)?;
-        let part = |range: &std::ops::Range<f64>| (speaker, audio.clone().range(range.clone()));
-        corpus.extend(args.range.iter().map(part));
-        corpus.extend(args.range.is_empty().then_some((speaker, audio)));
+        corpus.extend([(speaker, args.times.of(args.reading.speech(&file)?))]);
     }
     Ok(corpus)
 }
@@ -130,27 +127,49 @@ pub(super) fn list(path: &Path, json: bool) -> Result<()> {
 }
 
 pub(super) fn rename(path: &Path, old: &str, new: &str, json: bool) -> Result<()> {
-    Gallery::update(path, |gallery| gallery.rename(old, new))?;
-    let text = format!("renamed {} to {}", shown(old), shown(new));
-    output::either(
-        json,
-        &Renamed {
-            renamed: old,
-            to: new,
-        },
-        text,
-    )
+    let (old, new) = Gallery::update(path, |gallery| {
+        let before = speaker(gallery, old)?;
+        gallery.rename(old, new)?;
+        Ok((before, speaker(gallery, new)?))
+    })?;
+    let (renamed, to) = (old.name(), new.name());
+    let text = format!("renamed {} to {}", shown(renamed), shown(to));
+    output::either(json, &Renamed { renamed, to }, text)
 }
 
-pub(super) fn remove(path: &Path, names: Vec<String>, json: bool) -> Result<()> {
-    let names = BTreeSet::from_iter(names);
-    Gallery::update(path, |gallery| {
-        names.iter().try_for_each(|name| gallery.remove(name))
+pub(super) fn remove(path: &Path, names: &[String], json: bool) -> Result<()> {
+    let (removed, namesakes) = Gallery::update(path, |gallery| {
+        let removed = named(gallery, names)?;
+        removed
+            .iter()
+            .try_for_each(|it| gallery.remove(it.name()))?;
+        let namesakes = Vec::from_iter(names.iter().filter_map(|name| gallery.speaker(name)));
+        Ok((removed, namesakes))
     })?;
-    names.iter().try_for_each(|name| {
-        let text = format!("removed {}", shown(name));
-        output::either(json, &Removed { removed: name }, text)
+    for speaker in namesakes {
+        output::warning(format_args!(
+            "another spelling of {} is still enrolled; remove the name again to forget that too",
+            shown(speaker.name())
+        ));
+    }
+    removed.iter().map(Speaker::name).try_for_each(|removed| {
+        let text = format!("removed {}", shown(removed));
+        output::either(json, &Removed { removed }, text)
     })
+}
+
+fn speaker(gallery: &Gallery, name: &str) -> sonoid::Result<Speaker> {
+    let speaker = gallery.speaker(name);
+    speaker.ok_or_else(|| Error::NotEnrolled(name.into()))
+}
+
+/// The speakers of these names, each once and in order.
+pub(super) fn named(gallery: &Gallery, names: &[String]) -> sonoid::Result<Vec<Speaker>> {
+    let speakers = names.iter().map(|name| speaker(gallery, name));
+    let mut speakers = speakers.collect::<sonoid::Result<Vec<_>>>()?;
+    speakers.sort_by(|a, b| a.name().cmp(b.name()));
+    speakers.dedup();
+    Ok(speakers)
 }
 
 pub(super) fn print(speakers: &[Speaker], json: bool) -> Result<()> {

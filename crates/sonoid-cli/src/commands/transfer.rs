@@ -16,9 +16,8 @@ pub(super) fn export(args: &Export, json: bool) -> Result<()> {
     destination::check_folder(&args.out)?;
     let gallery = Gallery::load(&args.gallery)?;
     gallery.export(&args.names, &args.out)?;
-    let is_named = |name: &str| args.names.iter().any(|named| named == name);
-    let exported = gallery.speakers().filter(|it| is_named(it.name()));
-    speakers::print(&Vec::from_iter(exported), json)
+    let exported = speakers::named(&gallery, &args.names)?;
+    speakers::print(&exported, json)
 }
 
 pub(super) fn import(args: &Import, json: bool) -> Result<()> {

@@ -20,7 +20,7 @@ struct Claim<'a> {
 
 pub(super) fn run(args: &Verify, json: bool) -> Result<Status> {
     let gallery = Gallery::load(&args.gallery)?;
-    let audio = args.reading.speech(&args.file)?;
+    let audio = args.times.of(args.reading.speech(&args.file)?);
     let result = &gallery.verify_with(&args.name, &audio, args.false_accept)?;
     output::warnings(result.warnings());
     let verdict = if result.is_accepted() {

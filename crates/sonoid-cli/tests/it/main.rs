@@ -2,6 +2,7 @@
 
 mod commands;
 mod compare;
+mod enroll;
 mod evaluate;
 #[cfg(unix)]
 mod names;

@@ -29,6 +29,7 @@ fn galleries_recordings_and_other_files_survive_by_any_path() {
     for victim in ["g", "test/john.flac", "enroll/linda/1.flac", "notes.csv"] {
         let before = desk.read(victim);
         fs::hard_link(desk.path(victim), desk.path("hard")).unwrap();
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut paths = vec![victim.into(), format!("test/../{victim}"), "hard".into()];
         #[cfg(unix)]
         {

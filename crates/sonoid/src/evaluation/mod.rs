@@ -31,6 +31,7 @@ pub use self::summary::{Confusion, Detection, Evaluation};
 use self::{mixer::Mixer, summary::Counts};
 use crate::{
     Audio, Corpus, Error, Gallery, Identification, IdentifyOptions, Progress, Recognizer, Result,
+    Speaker,
 };
 
 /// About how many scores are held at once, before they are counted and let go.
@@ -62,7 +63,7 @@ pub struct Protocol {
 pub struct Answer<'a> {
     /// The clip's number, as the [`Protocol`] counts.
     pub clip: usize,
-    /// Who is really speaking.
+    /// Who is really speaking, as the gallery spells it.
     pub speaker: &'a str,
     /// Whether they are one of the [`Protocol::strangers`].
     pub is_stranger: bool,
@@ -131,6 +132,8 @@ impl<R: Recognizer> Gallery<R> {
                 Ok(results)
             })?;
             for (&(index, (speaker, audio)), results) in batch.iter().zip(&results) {
+                let enrolled = self.speaker(speaker);
+                let speaker = enrolled.as_ref().map_or(speaker, Speaker::name);
                 for (counts, identification) in conditions.iter_mut().zip(results) {
                     let answer = Answer {
                         clip: index,

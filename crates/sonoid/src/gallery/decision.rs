@@ -1,10 +1,13 @@
 //! A gallery's answers.
 
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeSet, fmt, sync::Arc};
 
 use sonoid_core::MIN_SPEECH_SECONDS;
 
-use super::threshold::{OperatingPoint, RawScore};
+use super::{
+    names::canonical,
+    threshold::{OperatingPoint, RawScore},
+};
 use crate::Warning;
 
 /// An enrolled speaker and their score for a recording.
@@ -96,10 +99,9 @@ impl Identification {
     /// The answer of a gallery that holds only these speakers, such as those present at a
     /// meeting; `None` if there was speech and none of them is enrolled.
     pub fn among(&self, speakers: &[&str]) -> Option<Self> {
-        let chosen = self
-            .ranking
-            .iter()
-            .filter(|who| speakers.contains(&who.speaker()));
+        let wanted = BTreeSet::from_iter(speakers.iter().copied().map(canonical));
+        let is_wanted = |who: &&Candidate| wanted.contains(&canonical(who.speaker()));
+        let chosen = self.ranking.iter().filter(is_wanted);
         let chosen: Vec<_> = chosen.cloned().collect();
         let (point, warnings) = (self.operating_point.clone(), self.warnings.clone());
         (self.ranking.is_empty() || !chosen.is_empty())

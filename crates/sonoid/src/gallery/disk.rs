@@ -1,7 +1,7 @@
 //! Gallery files that survive crashes, full disks and other writers.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io::{self, Read},
     path::{Path, PathBuf},
@@ -163,11 +163,23 @@ impl<R: Persistent> Gallery<R> {
         };
         Ok(match self.versions.lock().get(place) {
             Some(&seen) => (seen != contents.checksum).then_some(Loss::Changed),
-            None => contents
-                .names()
-                .find(|&name| !self.voiceprints.contains_key(name))
-                .map(|name| Loss::Speaker(name.into())),
+            None => self.lost_speaker(contents.names(), |_| true),
         })
+    }
+
+    /// The first of the speakers in a file who has no successor among those here who are written.
+    pub(super) fn lost_speaker<'a>(
+        &self,
+        mut held: impl Iterator<Item = &'a str>,
+        is_written: impl Fn(&str) -> bool,
+    ) -> Option<Loss> {
+        // One speaker cannot stand for two spellings.
+        let mut taken = BTreeSet::new();
+        let lost = held.find(|name| {
+            let successor = self.voiceprints.find(name);
+            !successor.is_some_and(|(name, _)| is_written(name) && taken.insert(name))
+        });
+        lost.map(|name| Loss::Speaker(name.into()))
     }
 
     fn write(&self, file: &LockedFile) -> Result<()> {

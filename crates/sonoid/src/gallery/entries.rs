@@ -4,7 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sonoid_core::Archive;
 
-use super::{Gallery, speakers::check_name};
+use super::{
+    Gallery, names,
+    register::Member,
+    summary::{Lengths, Summary},
+};
 use crate::{Error, Persistent, Result};
 
 /// A speaker in a manifest. Their arrays are stored under the entry's index.
@@ -13,6 +17,8 @@ use crate::{Error, Persistent, Result};
 pub(super) struct Entry {
     pub(super) name: String,
     voiceprint: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    summary: Option<Lengths>,
 }
 
 impl<R: Persistent> Gallery<R> {
@@ -22,10 +28,11 @@ impl<R: Persistent> Gallery<R> {
         archive: &mut Archive<'a>,
     ) -> Result<Vec<Entry>> {
         let entry = |(index, name): (usize, &str)| {
-            let record = self.recognizer.voiceprint_to_record(self.get(name)?)?;
+            let (voiceprint, summary) = self.store(name, &index.to_string(), archive)?;
             Ok(Entry {
                 name: name.into(),
-                voiceprint: archive.put(&index.to_string(), record),
+                voiceprint,
+                summary,
             })
         };
         names.enumerate().map(entry).collect()
@@ -36,15 +43,44 @@ impl<R: Persistent> Gallery<R> {
         entries: Vec<Entry>,
         archive: &mut Archive<'_>,
     ) -> Result<()> {
-        for (index, Entry { name, voiceprint }) in entries.into_iter().enumerate() {
-            check_name(&name)?;
-            if self.voiceprints.contains_key(&*name) {
-                return Err(Error::AlreadyEnrolled(name));
+        for (index, entry) in entries.into_iter().enumerate() {
+            names::check(&entry.name)?;
+            if self.voiceprints.exact(&entry.name).is_some() {
+                return Err(Error::AlreadyEnrolled(entry.name));
             }
-            let record = archive.take(&index.to_string(), voiceprint);
-            let voiceprint = self.recognizer.voiceprint_from_record(&record)?;
-            self.put(&name, voiceprint.into());
+            let stored = (entry.voiceprint, entry.summary);
+            let member = self.restore(stored, &index.to_string(), archive)?;
+            self.put(entry.name.into(), member);
         }
         Ok(())
+    }
+
+    /// Puts a speaker's arrays under `owner`, and gives what goes in the manifest.
+    pub(super) fn store<'a>(
+        &'a self,
+        name: &str,
+        owner: &str,
+        archive: &mut Archive<'a>,
+    ) -> Result<(Value, Option<Lengths>)> {
+        let (_, member) = self.find(name)?;
+        let record = self.recognizer.voiceprint_to_record(&member.voiceprint)?;
+        Ok((
+            archive.put(owner, record),
+            member.summary.put(owner, archive)?,
+        ))
+    }
+
+    /// The inverse of [`store`](Self::store).
+    pub(super) fn restore(
+        &self,
+        (settings, lengths): (Value, Option<Lengths>),
+        owner: &str,
+        archive: &mut Archive<'_>,
+    ) -> Result<Member<R::Voiceprint>> {
+        let record = archive.take(owner, settings);
+        Ok(Member {
+            voiceprint: self.recognizer.voiceprint_from_record(&record)?.into(),
+            summary: Summary::take(owner, archive, lengths)?.into(),
+        })
     }
 }

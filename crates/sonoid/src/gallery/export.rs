@@ -33,10 +33,11 @@ impl<R: Persistent> Gallery<R> {
     /// If a name is not enrolled, or the file cannot be written. [`Error::WouldOverwrite`] if it
     /// exists, unless it is an export that holds nobody else.
     pub fn export(&self, names: &[impl AsRef<str>], path: impl AsRef<Path>) -> Result<()> {
-        let (path, names) = (path.as_ref(), names.iter().map(AsRef::as_ref).collect());
+        let names = names.iter().map(|name| Ok(&**self.find(name.as_ref())?.0));
+        let (path, names) = (path.as_ref(), names.collect::<Result<_>>()?);
         let bytes = self.encode_export(&names)?;
         let file = LockedFile::acquire(path)?;
-        if let Some(reason) = loss(file.path(), &names)? {
+        if let Some(reason) = self.loss_by_export(file.path(), &names)? {
             let path = path.into();
             return Err(Error::WouldOverwrite { path, reason });
         }
@@ -79,20 +80,18 @@ impl<R: Persistent> Gallery<R> {
         };
         Ok(archive.write(&manifest)?.0)
     }
-}
 
-/// What replacing the file with an export of `names` would destroy, if anything.
-fn loss(place: &Path, names: &BTreeSet<&str>) -> Result<Option<Loss>> {
-    let Some(bytes) = disk::read_if_any(place)? else {
-        return Ok(None);
-    };
-    match Archive::read::<Manifest>(&bytes, KIND, VERSION) {
-        Ok((_, manifest, _)) => {
-            let mut held = manifest.speakers.into_iter().map(|entry| entry.name);
-            Ok(held
-                .find(|name| !names.contains(&**name))
-                .map(Loss::Speaker))
+    /// What replacing the file with an export of `names` would destroy, if anything.
+    fn loss_by_export(&self, place: &Path, names: &BTreeSet<&str>) -> Result<Option<Loss>> {
+        let Some(bytes) = disk::read_if_any(place)? else {
+            return Ok(None);
+        };
+        match Archive::read::<Manifest>(&bytes, KIND, VERSION) {
+            Ok((_, manifest, _)) => {
+                let held = manifest.speakers.iter().map(|entry| &*entry.name);
+                Ok(self.lost_speaker(held, |name| names.contains(name)))
+            }
+            Err(error) => disk::other_content(KIND, error).map(Some),
         }
-        Err(error) => disk::other_content(KIND, error).map(Some),
     }
 }

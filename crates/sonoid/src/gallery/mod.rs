@@ -7,6 +7,7 @@ mod decision;
 #[cfg(feature = "files")]
 mod disk;
 mod embed;
+mod enroll;
 mod entries;
 #[cfg(feature = "files")]
 mod export;
@@ -15,15 +16,17 @@ mod identify;
 mod listener;
 #[cfg(feature = "files")]
 mod locked_file;
+mod names;
 mod options;
+mod register;
 mod scorer;
 mod serialize;
 mod speakers;
+mod summary;
 mod threshold;
 mod voiceprint;
 
 use std::{
-    collections::BTreeMap,
     fmt,
     sync::{Arc, OnceLock},
 };
@@ -60,7 +63,7 @@ pub struct Gallery<R: Recognizer = Builtin> {
     fingerprint: Arc<OnceLock<Fingerprint>>,
     calibration: Option<Calibration>,
     /// Ordered by name, so that nothing depends on the order of enrolment.
-    voiceprints: BTreeMap<Arc<str>, Arc<R::Voiceprint>>,
+    voiceprints: register::Register<R::Voiceprint>,
     /// Built for the first question after the speakers change.
     scorer: OnceLock<(scorer::Scorer<R>, Arc<[Speaker]>)>,
     speaker_limit: usize,
@@ -75,7 +78,7 @@ impl<R: Recognizer> Gallery<R> {
             recognizer: Arc::new(recognizer),
             fingerprint: Arc::default(),
             calibration: None,
-            voiceprints: BTreeMap::new(),
+            voiceprints: register::Register::new(),
             scorer: OnceLock::new(),
             speaker_limit: speakers::DEFAULT_LIMIT,
             #[cfg(feature = "files")]
@@ -91,7 +94,7 @@ impl<R: Recognizer> Gallery<R> {
             recognizer: Arc::clone(&self.recognizer),
             fingerprint: Arc::clone(&self.fingerprint),
             calibration: self.calibration.clone(),
-            voiceprints: BTreeMap::new(),
+            voiceprints: register::Register::new(),
             scorer: OnceLock::new(),
             speaker_limit: self.speaker_limit,
             #[cfg(feature = "files")]

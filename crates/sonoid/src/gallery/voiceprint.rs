@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sonoid_core::Archive;
 
-use super::{Gallery, Speaker};
+use super::{Gallery, Speaker, register::Member, summary::Lengths};
 use crate::{ArchiveKind, Error, Fingerprint, GalleryFault, Persistent, Result};
 
 /// Of a voiceprint's bytes and of an export, as `docs/format.md` describes them.
@@ -20,6 +20,8 @@ struct Manifest {
     kind: ArchiveKind,
     model: Fingerprint,
     voiceprint: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    summary: Option<Lengths>,
 }
 
 /// One speaker's voiceprint as a value, to keep in a database or to put into another gallery.
@@ -104,12 +106,13 @@ impl<R: Persistent> Gallery<R> {
     /// If the name is not enrolled.
     pub fn voiceprint(&self, name: &str) -> Result<Voiceprint> {
         let (model, mut archive) = (self.fingerprint()?, Archive::default());
-        let record = self.recognizer.voiceprint_to_record(self.get(name)?)?;
+        let (voiceprint, summary) = self.store(name, OWNER, &mut archive)?;
         let manifest = Manifest {
             version: VERSION,
             kind: ArchiveKind::Voiceprint,
             model,
-            voiceprint: archive.put(OWNER, record),
+            voiceprint,
+            summary,
         };
         let bytes = archive.write(&manifest)?.0.into();
         Ok(Voiceprint { model, bytes })
@@ -126,10 +129,11 @@ impl<R: Persistent> Gallery<R> {
     pub fn insert(&mut self, name: &str, voiceprint: Voiceprint) -> Result<Speaker> {
         self.check_model(voiceprint.model)?;
         let (mut archive, manifest) = parse(&voiceprint.bytes)?;
-        let record = archive.take(OWNER, manifest.voiceprint);
-        let voiceprint = self.recognizer.voiceprint_from_record(&record);
-        let voiceprint = voiceprint.map_err(invalid(ArchiveKind::Voiceprint, None))?;
-        Ok(self.adopt(&[(name, Arc::new(voiceprint))])?.remove(0))
+        let member = self.restore((manifest.voiceprint, manifest.summary), OWNER, &mut archive);
+        let member = member.map_err(invalid(ArchiveKind::Voiceprint, None))?;
+        Ok(self
+            .adopt(vec![(self.voiceprints.spelling(name), member)])?
+            .remove(0))
     }
 
     /// Enrols every speaker of another gallery: all of them, or none. The calibration stays this
@@ -140,9 +144,14 @@ impl<R: Persistent> Gallery<R> {
     /// As [`insert`](Self::insert).
     pub fn merge(&mut self, other: &Self) -> Result<Vec<Speaker>> {
         self.check_model(other.fingerprint()?)?;
-        let speakers = other.voiceprints.iter();
-        let speakers = speakers.map(|(name, voiceprint)| (&**name, Arc::clone(voiceprint)));
-        self.adopt(&Vec::from_iter(speakers))
+        let respelt = |(name, member): (&Arc<str>, &Member<_>)| {
+            let name = match other.voiceprints.has_namesake(name) {
+                true => Arc::clone(name),
+                false => self.voiceprints.spelling(name),
+            };
+            (name, member.clone())
+        };
+        self.adopt(other.voiceprints.iter().map(respelt).collect())
     }
 
     pub(super) fn check_model(&self, found: Fingerprint) -> Result<()> {
@@ -154,21 +163,21 @@ impl<R: Persistent> Gallery<R> {
     }
 
     /// Adds all of some voiceprints of this model, whose names differ, or none.
-    fn adopt(&mut self, speakers: &[(&str, Arc<R::Voiceprint>)]) -> Result<Vec<Speaker>> {
-        self.admit(&Vec::from_iter(speakers.iter().map(|&(name, _)| name)))?;
+    fn adopt(&mut self, speakers: Vec<(Arc<str>, Member<R::Voiceprint>)>) -> Result<Vec<Speaker>> {
+        self.admit(speakers.iter().map(|(name, _)| name))?;
         let content = |voiceprint| {
             let record = self.recognizer.voiceprint_to_record(voiceprint);
             record.map(|record| record.fingerprint())
         };
-        for (name, new) in speakers {
-            if let Some(old) = self.voiceprints.get(*name)
-                && content(old)? != content(new)?
+        for (name, new) in &speakers {
+            if let Some(old) = self.voiceprints.exact(name)
+                && content(&old.voiceprint)? != content(&new.voiceprint)?
             {
-                return Err(Error::AlreadyEnrolled((*name).into()));
+                return Err(Error::AlreadyEnrolled(name.to_string()));
             }
         }
-        let put = |(name, voiceprint): &(&str, _)| self.put(name, Arc::clone(voiceprint));
-        Ok(speakers.iter().map(put).collect())
+        let put = |(name, member)| self.put(name, member);
+        Ok(speakers.into_iter().map(put).collect())
     }
 }
 

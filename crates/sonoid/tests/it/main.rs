@@ -12,12 +12,18 @@ mod common;
 mod compare;
 #[cfg(feature = "files")]
 mod embed;
+#[cfg(all(feature = "files", feature = "pretrained"))]
+mod enrollment;
 #[cfg(feature = "files")]
 mod evaluation;
 #[cfg(feature = "files")]
 mod files;
 #[cfg(feature = "files")]
 mod listener;
+#[cfg(all(feature = "files", feature = "pretrained"))]
+mod mislabelled;
+#[cfg(feature = "files")]
+mod names;
 mod papers;
 #[cfg(all(feature = "files", feature = "pretrained"))]
 mod pinned;

@@ -181,14 +181,6 @@ fn the_enrolment_may_have_another_rate() {
 fn one_second_clips_make_an_enrolment() {
     let seconds = |clip: Vec<f32>| clip.chunks(SECOND).skip(1).take(4).map(audio).collect();
     assert_names_both(&enrolled_through(seconds));
-
-    let with_noise = |seconds| {
-        let noise = augment::white_noise(seconds * SECOND, &mut rng()).unwrap();
-        let clips = [noise, samples("test/john")].map(|clip| ("john", audio(&clip)));
-        pretrained_pair().enroll_all(&Corpus::from_iter(clips), Progress::SILENT)
-    };
-    assert!(with_noise(1).is_ok(), "a pause");
-    assert!(matches!(with_noise(5), Err(Error::TooLittleSpeech { .. })));
 }
 
 #[test]

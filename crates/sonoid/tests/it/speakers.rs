@@ -17,7 +17,7 @@ fn a_voiceprint_follows_its_name() {
     let before = score(&identify(&gallery, &clip), "john");
     for name in [
         "Zoë \"Z\" <&> 张伟 🎤",
-        " unknown ",
+        "unknown",
         "__metadata__",
         "../a/b",
         "john",

@@ -1,0 +1,67 @@
+//! What is kept of a speaker's audio for checking later enrolments. No score depends on it.
+
+use std::collections::BTreeSet;
+
+use ndarray::{Array1, ArrayView1};
+use serde::{Deserialize, Serialize};
+use sonoid_core::Archive;
+use twox_hash::XxHash64;
+
+use crate::{Piece, Record, Result};
+
+/// It is empty for a speaker from format version 1.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Summary {
+    /// The [`hash`] of each piece that went into the voiceprint.
+    pub(super) pieces: BTreeSet<u64>,
+    /// The direction of the first enrolment's embeddings; empty if the model has none.
+    pub(super) embedding: Vec<i8>,
+}
+
+/// The lengths of a stored summary's arrays.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Lengths {
+    pieces: usize,
+    embedding: usize,
+}
+
+pub(super) fn hash(piece: &Piece) -> u64 {
+    XxHash64::oneshot(0, bytemuck::cast_slice(piece.samples()))
+}
+
+impl Summary {
+    /// Stores its arrays beside those of the speaker `owner`, unless it is empty.
+    pub(super) fn put(&self, owner: &str, archive: &mut Archive<'_>) -> Result<Option<Lengths>> {
+        if *self == Self::default() {
+            return Ok(None);
+        }
+        let hashes = Array1::from_iter(self.pieces.iter().flat_map(|hash| hash.to_le_bytes()));
+        let record = Record::new(&())?
+            .with_copy("pieces", &hashes)
+            .with_copy("embedding", &ArrayView1::from(&self.embedding));
+        archive.put(&format!("{owner}.summary"), record);
+        Ok(Some(Lengths {
+            pieces: hashes.len(),
+            embedding: self.embedding.len(),
+        }))
+    }
+
+    /// The inverse of [`put`](Self::put).
+    pub(super) fn take(
+        owner: &str,
+        archive: &mut Archive<'_>,
+        lengths: Option<Lengths>,
+    ) -> Result<Self> {
+        let Some(lengths) = lengths else {
+            return Ok(Self::default());
+        };
+        let record = archive.take(&format!("{owner}.summary"), ().into());
+        let hashes = record.array::<u8, _>("pieces", lengths.pieces)?.to_vec();
+        let hashes = hashes.as_chunks().0.iter().copied();
+        Ok(Self {
+            pieces: hashes.map(u64::from_le_bytes).collect(),
+            embedding: record.array("embedding", lengths.embedding)?.to_vec(),
+        })
+    }
+}
