@@ -4,7 +4,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::{ArgAction, Args, Parser, Subcommand, value_parser};
 
-use crate::inputs::{Judging, Reading, Times};
+use crate::inputs::{Judging, Reading, Settings, Times};
 
 /// Tells who is speaking, even in noise
 #[derive(Parser)]
@@ -347,31 +347,25 @@ pub(crate) struct Train {
     pub(crate) reading: Reading,
 }
 
-/// What the simulated settings of `train` and `calibrate` are made of.
-#[derive(Args)]
-pub(crate) struct Settings {
-    /// Recordings of noise and music to mix into copies of the speech
-    #[arg(long, value_name = "DIR")]
-    pub(crate) noise: Vec<PathBuf>,
-    /// Impulse responses of rooms to play copies of the speech in
-    #[arg(long, value_name = "DIR")]
-    pub(crate) rooms: Vec<PathBuf>,
-}
-
 /// Fit a gallery's scores and thresholds to your own recordings
 ///
-/// It takes at least 10 voices in all, and 20 clips of enrolled speakers.
+/// It takes at least 10 voices in all, and 20 clips of enrolled speakers. A fit that does worse on
+/// voices left out than the gallery's calibration is refused.
 #[derive(Args)]
 #[command(after_help = "\
-Example:
-  sonoid calibrate team.sonoid fresh-clips/")]
+Examples:
+  sonoid calibrate team.sonoid fresh-clips/
+  sonoid calibrate team.sonoid --undo")]
 pub(crate) struct Calibrate {
     /// The gallery file
     pub(crate) gallery: PathBuf,
     /// Clips that were not used to enrol, one sub-folder per speaker; other names are strangers.
-    /// Give several to hold the rate of strangers in each, and to check the fit on each in turn
-    #[arg(required = true, value_name = "DIR")]
+    /// Give several to hold the rate of strangers in each
+    #[arg(required_unless_present = "undo", value_name = "DIR")]
     pub(crate) dirs: Vec<PathBuf>,
+    /// Go back to the calibration that the last one replaced
+    #[arg(long, conflicts_with_all = ["dirs", "noise", "rooms"])]
+    pub(crate) undo: bool,
     #[command(flatten)]
     pub(crate) settings: Settings,
     #[command(flatten)]

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use sonoid::{
-    Audio, Corpus, Gallery, IdentifyOptions, Recipe,
+    Audio, Augmentation, Corpus, Gallery, IdentifyOptions, Recipe,
     audio::{self, Limits},
     papers::Rule,
 };
@@ -227,4 +227,24 @@ fn parse_time(text: &str) -> Option<f64> {
         Some(60.0 * sum + part.filter(|part| (0.0..60.0).contains(part))?)
     });
     seconds.filter(|_| parts.next().is_none())
+}
+
+/// What the simulated settings of `train` and `calibrate` are made of.
+#[derive(Args)]
+pub(crate) struct Settings {
+    /// Recordings of noise and music to mix into copies of the speech
+    #[arg(long, value_name = "DIR")]
+    pub(crate) noise: Vec<PathBuf>,
+    /// Impulse responses of rooms to play copies of the speech in
+    #[arg(long, value_name = "DIR")]
+    pub(crate) rooms: Vec<PathBuf>,
+}
+
+impl Settings {
+    pub(crate) fn augmentation(&self, reading: &Reading) -> Result<Augmentation> {
+        let mut augmentation = Augmentation::default();
+        augmentation.noise = reading.noises(&self.noise)?;
+        augmentation.rooms = reading.noises(&self.rooms)?;
+        Ok(augmentation)
+    }
 }

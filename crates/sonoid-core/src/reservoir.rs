@@ -33,16 +33,16 @@ impl<T> Reservoir<T> {
         }
     }
 
-    /// Offers an item, which is made only if it is kept.
-    pub fn offer(&mut self, item: impl FnOnce() -> T) {
+    /// Offers the next item of the stream.
+    pub fn offer(&mut self, item: T) {
         let place = self.offered;
         self.offered += 1;
         if self.kept.len() < self.capacity {
-            return self.kept.push((place, item()));
+            return self.kept.push((place, item));
         }
         let slot = self.rng.random_range(0..self.offered);
         if slot < self.capacity as u64 {
-            self.kept[slot as usize] = (place, item());
+            self.kept[slot as usize] = (place, item);
         }
     }
 
@@ -55,6 +55,6 @@ impl<T> Reservoir<T> {
 
 impl<T> Extend<T> for Reservoir<T> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
-        items.into_iter().for_each(|item| self.offer(|| item));
+        items.into_iter().for_each(|item| self.offer(item));
     }
 }

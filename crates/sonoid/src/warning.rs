@@ -47,6 +47,20 @@ pub enum Warning {
         /// Whom it was added to.
         speaker: String,
     },
+    /// A calibration left out a voice, because it is plainly another enrolled speaker's.
+    #[non_exhaustive]
+    Mislabelled {
+        /// Its name in the corpus.
+        speaker: String,
+        /// Whom it sounds like.
+        other: String,
+    },
+    /// A calibration left out a recording, because its speaker was enrolled from it.
+    #[non_exhaustive]
+    Enrolled {
+        /// Its [name](crate::Audio::name).
+        recording: String,
+    },
     /// A recording does not sound like the others that were enrolled with it.
     #[non_exhaustive]
     OddRecording {
@@ -87,6 +101,13 @@ impl fmt::Display for Warning {
                 formatter,
                 "the audio added to \"{speaker}\" does not sound like what they had"
             ),
+            Self::Mislabelled { speaker, other } => write!(
+                formatter,
+                "left out the recordings of \"{speaker}\", which sound like \"{other}\""
+            ),
+            Self::Enrolled { recording } => {
+                write!(formatter, "{recording}: left out, as it was enrolled")
+            }
             Self::OddRecording { recording, speaker } => write!(
                 formatter,
                 "{recording}: enrolled as \"{speaker}\", but does not sound like their other recordings"

@@ -1,13 +1,14 @@
 //! What each command asks of the library, and how it shows the answer.
 
+mod calibrate;
 mod compare;
 mod embed;
 mod evaluate;
 mod identify;
-mod learn;
 mod recipe;
 mod speakers;
 mod timeline;
+mod train;
 mod transfer;
 mod verify;
 
@@ -34,8 +35,8 @@ pub(crate) fn run(command: Command, json: bool) -> Result<Status> {
         Command::Remove { gallery, names } => speakers::remove(&gallery, &names, json),
         Command::Timeline(args) => timeline::run(&args, json),
         Command::Evaluate(args) => evaluate::run(&args, json),
-        Command::Train(args) => learn::train(&args, json),
-        Command::Calibrate(args) => learn::calibrate(&args, json),
+        Command::Train(args) => train::run(&args, json),
+        Command::Calibrate(args) => calibrate::run(&args, json),
         Command::Recipe { name } => recipe::run(name.as_deref(), json),
         Command::Completions { shell } => completions(shell),
     }?;

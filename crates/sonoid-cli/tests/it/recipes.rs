@@ -98,4 +98,20 @@ fn a_trained_gallery_is_closed_set_until_it_is_calibrated() {
     let report = &desk.json("calibrate g clips")[0];
     assert_eq!([&report["speakers"], &report["strangers"]], [2, 8]);
     assert!(stdout(&desk.run("list g")).contains("open-set"));
+    assert_eq!(report["is_applied"], true);
+    desk.refuses("calibrate g --undo", "no earlier calibration");
+
+    let first = desk.read("g");
+    desk.write("clips/john/again.flac", desk.read("enroll/john/1.flac"));
+    let report = &desk.json("calibrate g clips")[0];
+    assert!(
+        report["warnings"]
+            .to_string()
+            .contains("again.flac: left out")
+    );
+    if report["is_applied"] == true {
+        assert!(desk.read("g") != first);
+        desk.run("calibrate g --undo").success();
+    }
+    assert!(desk.read("g") == first);
 }

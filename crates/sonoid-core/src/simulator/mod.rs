@@ -28,6 +28,14 @@ pub struct Augmentation {
     pub rooms: Vec<Audio>,
 }
 
+impl Augmentation {
+    /// The [warnings](Audio::warnings) of the recordings that have been read.
+    pub fn warnings(&self) -> Vec<sonoid_audio::Warning> {
+        let sounds = self.noise.iter().chain(&self.rooms);
+        sounds.flat_map(Audio::warnings).collect()
+    }
+}
+
 impl From<&[Audio]> for Augmentation {
     /// Noise alone.
     fn from(noise: &[Audio]) -> Self {

@@ -76,7 +76,7 @@ impl Trainer<'_> {
                     let summary: Summary = summary?;
                     band.block.extend(summary.residuals);
                     band.probes.extend(summary.probes);
-                    band.mean_probes.offer(|| (summary.mean_probe, seconds));
+                    band.mean_probes.offer((summary.mean_probe, seconds));
                     Some(summary.voiceprint)
                 });
                 let voiceprints = voiceprints.collect();

@@ -48,6 +48,8 @@ pub struct Search {
     pub conditions: Conditions,
     /// What that speaker's own enrolment scores against their voiceprint, if it is known.
     pub self_score: Option<f32>,
+    /// The share of the bands that this voiceprint has and the recording lacks, or 0 if unknown.
+    pub lost_bandwidth: f32,
     /// The raw scores of the other speakers.
     pub others: Vec<f32>,
 }

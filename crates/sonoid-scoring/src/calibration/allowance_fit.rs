@@ -5,7 +5,7 @@ use nalgebra::SMatrix;
 
 use super::{
     Calibration, Search,
-    allowance::{PRIOR, TERMS, Terms},
+    allowance::{TERMS, Terms},
 };
 use crate::{Error, error::check_range};
 
@@ -18,7 +18,7 @@ const COST: f64 = 10.0;
 const MAX_BOOST: f64 = 8.0;
 /// How sharply the loss turns at the threshold, per deviation.
 const SHARPNESS: f64 = 2.0;
-/// The pull towards the prior, in the units of [`Searches::weight`]. It settles the terms that a
+/// The pull towards the weights that there were, in the units of [`Searches::weight`]. It settles the terms that a
 /// small corpus hardly shows.
 const PULL: f64 = 8.0;
 /// The deviations by which the bar may end below the regression's, and the weight of held settings
@@ -83,6 +83,15 @@ impl Calibration {
         &mut self,
         settings: impl IntoIterator<Item = &'a Searches>,
     ) -> Result<(), Error> {
+        self.move_allowance(settings, 1.0)
+    }
+
+    /// Moves the allowance by `share` of the way to a fit. The bar rises all that the rate needs.
+    pub(super) fn move_allowance<'a>(
+        &mut self,
+        settings: impl IntoIterator<Item = &'a Searches>,
+        share: f64,
+    ) -> Result<(), Error> {
         let mut cells = Vec::new();
         for setting in settings {
             let is_valid = setting.weight > 0.0 && setting.weight.is_finite();
@@ -97,10 +106,12 @@ impl Calibration {
             return Err(Error::NotFinite);
         }
 
-        let (mut weights, mut raise) = (Terms::from(PRIOR), 0.0);
+        let prior = Terms::from(self.allowance);
+        let mut weights = prior;
         for _ in 0..ROUNDS {
-            weights = (0..NEWTON_STEPS).fold(weights, |weights, _| descend(&cells, weights));
-            raise = least_raise(&cells, &weights);
+            weights =
+                (0..NEWTON_STEPS).fold(weights, |weights, _| descend(&cells, weights, &prior));
+            let raise = least_raise(&cells, &weights);
             for cell in cells.iter_mut().filter(|cell| cell.is_held) {
                 let named = cell
                     .strangers
@@ -112,7 +123,9 @@ impl Calibration {
                 cell.boost = (cell.boost * change).clamp(1.0, MAX_BOOST);
             }
         }
-        weights[0] += raise;
+        let mut weights = prior.lerp(&weights, share);
+        let raise = least_raise(&cells, &weights);
+        weights[0] += raise.max(share * raise);
         self.allowance = weights.into();
         Ok(())
     }
@@ -152,17 +165,17 @@ fn points(cells: &[Cell]) -> impl Iterator<Item = (&Point, f64, f64)> {
     })
 }
 
-fn loss(cells: &[Cell], weights: &Terms) -> f64 {
+fn loss(cells: &[Cell], weights: &Terms, prior: &Terms) -> f64 {
     let each = points(cells).map(|(point, sign, cost)| {
         let wrong = -sign * SHARPNESS * point.margin(weights);
         cost * (wrong.max(0.0) + (-wrong.abs()).exp().ln_1p())
     });
-    each.sum::<f64>() + PULL / 2.0 * (weights - Terms::from(PRIOR)).norm_squared()
+    each.sum::<f64>() + PULL / 2.0 * (weights - prior).norm_squared()
 }
 
 /// A Newton step, halved until it lowers the loss.
-fn descend(cells: &[Cell], weights: Terms) -> Terms {
-    let mut gradient = PULL * (weights - Terms::from(PRIOR));
+fn descend(cells: &[Cell], weights: Terms, prior: &Terms) -> Terms {
+    let mut gradient = PULL * (weights - prior);
     let mut curvature = SMatrix::<f64, TERMS, TERMS>::identity() * PULL;
     for (point, sign, cost) in points(cells) {
         let wrong = 1.0 / (1.0 + (sign * SHARPNESS * point.margin(&weights)).exp());
@@ -171,10 +184,13 @@ fn descend(cells: &[Cell], weights: Terms) -> Terms {
         curvature.syger(bend, &point.terms, &point.terms, 1.0);
     }
     let step = curvature.cholesky().map(|factor| factor.solve(&gradient));
-    let (step, before) = (step.unwrap_or_else(Terms::zeros), loss(cells, &weights));
+    let (step, before) = (
+        step.unwrap_or_else(Terms::zeros),
+        loss(cells, &weights, prior),
+    );
     let mut tries = (0..12).map(|halvings| weights - step / f64::from(1 << halvings));
     tries
-        .find(|tried| loss(cells, tried) <= before)
+        .find(|tried| loss(cells, tried, prior) <= before)
         .unwrap_or(weights)
 }
 

@@ -64,7 +64,7 @@ mod stored;
 use serde::{Deserialize, Serialize};
 
 pub use self::{allowance::Search, allowance_fit::Searches};
-use crate::{Error, metrics::probit};
+use crate::{Error, error::check_range, metrics::probit};
 
 const TERMS: usize = 7;
 /// Past this much speech, false accepts come from voices that really are alike. More audio does
@@ -146,6 +146,41 @@ impl Calibration {
     /// not score higher on average.
     pub fn fit(trials: &[Trial]) -> Result<Self, Error> {
         regression::fit(trials)
+    }
+
+    /// This calibration, moved by `share` of the way to a fit to new trials and searches.
+    ///
+    /// A few voices cannot show that strangers are rare, so give them a small share. They can show
+    /// that strangers are named too often, and the threshold then rises all that the rate needs.
+    ///
+    /// # Errors
+    ///
+    /// As [`fit`](Self::fit) and [`fit_allowance`](Self::fit_allowance), or if `share` is not from
+    /// 0 to 1.
+    pub fn adapt<'a>(
+        &self,
+        trials: &[Trial],
+        settings: impl IntoIterator<Item = &'a Searches>,
+        share: f64,
+    ) -> Result<Self, Error> {
+        check_range(
+            (0.0..=1.0).contains(&share),
+            "the share",
+            share,
+            "from 0 to 1",
+        )?;
+        let fitted = Self::fit(trials)?;
+        let blend = |old: [f64; TERMS], new: [f64; TERMS]| {
+            std::array::from_fn(|term| old[term] + share * (new[term] - old[term]))
+        };
+        // The non-targets' mean and deviation stay, as they are the allowance's unit.
+        let mut adapted = Self {
+            log_slope: blend(self.log_slope, fitted.log_slope),
+            even_score: blend(self.even_score, fitted.even_score),
+            ..*self
+        };
+        adapted.move_allowance(settings, share)?;
+        Ok(adapted)
     }
 
     /// The natural logarithm of how much likelier `score` is from the speaker than from another.

@@ -69,6 +69,7 @@ mod tests {
                 score: 0.0,
                 conditions,
                 self_score: Some(f32::MAX),
+                lost_bandwidth: f32::MAX,
                 others: vec![f32::MAX],
             };
             assert!(extreme.allowance(&search).is_finite());

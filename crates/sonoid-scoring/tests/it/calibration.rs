@@ -121,6 +121,7 @@ fn searches(size: usize, lift: f64, seed: u64) -> Searches {
             score: others.pop().unwrap(),
             conditions: at(30.0),
             self_score: Some(22.0 + lift as f32),
+            lost_bandwidth: 0.0,
             others,
         }
     };
@@ -159,6 +160,30 @@ fn a_fitted_allowance_holds_the_rate_in_a_setting_that_it_has_not_seen() {
         assert!(share_named(&calibration, &strangers, true) <= 0.01);
         assert!(share_named(&calibration, &targets, true) >= 0.9);
     }
+}
+
+#[test]
+fn an_adapted_threshold_falls_by_its_share_but_rises_all_that_is_needed() {
+    let (trials, usual) = (trials(), searches(1, 0.0, 1));
+    let mut calibration = Calibration::fit(&trials).unwrap();
+    calibration.fit_allowance([&usual]).unwrap();
+    let adapt = |searches: &Searches, share| calibration.adapt(&trials, [searches], share);
+    let moved = |by: f32| {
+        let mut searches = searches(1, 0.0, 2);
+        searches.strangers.iter_mut().for_each(|it| it.score += by);
+        searches
+    };
+
+    let (far, near) = (moved(-20.0), moved(4.0));
+    let named =
+        |calibration, searches: &Searches| share_named(calibration, &searches.strangers, true);
+    let (unmoved, lowered) = (adapt(&far, 0.0).unwrap(), adapt(&far, 1.0).unwrap());
+    assert_eq!(unmoved, calibration);
+    assert!(named(&lowered, &near) > named(&calibration, &near));
+
+    let raised = adapt(&near, 0.0).unwrap();
+    assert!(named(&calibration, &near) > 0.05 && named(&raised, &near) <= 0.011);
+    assert!(adapt(&near, 1.1).is_err());
 }
 
 #[test]

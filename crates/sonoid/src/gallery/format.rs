@@ -17,6 +17,8 @@ struct Manifest {
     version: u64,
     recognizer: Value,
     calibration: Option<Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier_calibrations: Vec<Calibration>,
     speakers: Vec<Entry>,
 }
 
@@ -60,6 +62,7 @@ impl<R: Persistent> Gallery<R> {
             version: VERSION,
             recognizer,
             calibration: self.calibration.as_ref().map(|it| json!(it)),
+            earlier_calibrations: self.earlier_calibrations.clone(),
             speakers,
         };
         archive.write(&manifest)
@@ -101,7 +104,10 @@ impl<'a> Contents<'a> {
         let record = self.archive.take(RECOGNIZER, self.manifest.recognizer);
         let recognizer = R::from_record(&record)?;
         let mut gallery = Gallery::new(recognizer);
-        if self.manifest.calibration.is_some() && !gallery.recognizer.has_background() {
+        gallery.earlier_calibrations = self.manifest.earlier_calibrations;
+        let is_calibrated =
+            self.manifest.calibration.is_some() || !gallery.earlier_calibrations.is_empty();
+        if is_calibrated && !gallery.recognizer.has_background() {
             return Err(gallery.closed_set());
         }
         let (version, stored) = (self.manifest.version, self.manifest.calibration);

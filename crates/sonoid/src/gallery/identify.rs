@@ -125,7 +125,7 @@ impl<R: Recognizer> Gallery<R> {
         Error::ClosedSet { missing }
     }
 
-    fn scorer(&self) -> Result<&(Scorer<R>, Arc<[Speaker]>)> {
+    pub(super) fn scorer(&self) -> Result<&(Scorer<R>, Arc<[Speaker]>)> {
         if let Some(ready) = self.scorer.get() {
             return Ok(ready);
         }

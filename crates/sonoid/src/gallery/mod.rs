@@ -62,6 +62,8 @@ pub struct Gallery<R: Recognizer = Builtin> {
     /// Computed when it is first needed, once for all galleries that share the recogniser.
     fingerprint: Arc<OnceLock<Fingerprint>>,
     calibration: Option<Calibration>,
+    /// Those that it replaced, oldest first.
+    earlier_calibrations: Vec<Calibration>,
     /// Ordered by name, so that nothing depends on the order of enrolment.
     voiceprints: register::Register<R::Voiceprint>,
     /// Built for the first question after the speakers change.
@@ -78,6 +80,7 @@ impl<R: Recognizer> Gallery<R> {
             recognizer: Arc::new(recognizer),
             fingerprint: Arc::default(),
             calibration: None,
+            earlier_calibrations: Vec::new(),
             voiceprints: register::Register::new(),
             scorer: OnceLock::new(),
             speaker_limit: speakers::DEFAULT_LIMIT,
@@ -94,6 +97,7 @@ impl<R: Recognizer> Gallery<R> {
             recognizer: Arc::clone(&self.recognizer),
             fingerprint: Arc::clone(&self.fingerprint),
             calibration: self.calibration.clone(),
+            earlier_calibrations: self.earlier_calibrations.clone(),
             voiceprints: register::Register::new(),
             scorer: OnceLock::new(),
             speaker_limit: self.speaker_limit,

@@ -12,8 +12,14 @@ use crate::{Comparison, Piece, Recognizer, Result, ScoreRule, Warning, builtin};
 pub(super) struct Scorer<R: Recognizer> {
     pub(super) recognizer: Arc<R>,
     roster: Arc<R::Roster>,
-    /// The seconds of speech and the self score of each voiceprint.
-    enrollments: Arc<[(f32, Option<f32>)]>,
+    enrollments: Arc<[Enrolled]>,
+}
+
+/// What a decision needs to know of a voiceprint.
+struct Enrolled {
+    seconds: f32,
+    self_score: Option<f32>,
+    bandwidth: Option<f32>,
 }
 
 /// A recording under test, as far as it has been heard.
@@ -49,7 +55,11 @@ impl<P> Utterance<P> {
 
 impl<R: Recognizer> Scorer<R> {
     pub(super) fn new(recognizer: &Arc<R>, voiceprints: &[&R::Voiceprint]) -> Result<Self> {
-        let enrollment = |it: &&_| (recognizer.speech_seconds(it), recognizer.self_score(it));
+        let enrollment = |it: &&_| Enrolled {
+            seconds: recognizer.speech_seconds(it),
+            self_score: recognizer.self_score(it),
+            bandwidth: recognizer.bandwidth(it),
+        };
         Ok(Self {
             enrollments: voiceprints.iter().map(enrollment).collect(),
             recognizer: Arc::clone(recognizer),
@@ -90,15 +100,18 @@ impl<R: Recognizer> Scorer<R> {
             Vec::new()
         };
         let snr_db = (utterance.snr_db_seconds / utterance.speech_seconds) as f32;
-        let raw = |(comparison, &(enrolled_seconds, self_score)): (Comparison, &_)| RawScore {
+        let raw = |(comparison, enrolled): (Comparison, &Enrolled)| RawScore {
             score: comparison.score,
             conditions: Conditions {
                 speech_seconds,
-                enrolled_seconds,
+                enrolled_seconds: enrolled.seconds,
                 snr_db,
                 bandwidth: comparison.bandwidth,
             },
-            self_score,
+            self_score: enrolled.self_score,
+            lost_bandwidth: enrolled
+                .bandwidth
+                .map_or(0.0, |own| own - comparison.bandwidth),
         };
         Ok(Evidence {
             scores: comparisons

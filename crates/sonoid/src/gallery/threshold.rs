@@ -11,6 +11,7 @@ pub(super) struct RawScore {
     pub(super) score: f32,
     pub(super) conditions: Conditions,
     pub(super) self_score: Option<f32>,
+    pub(super) lost_bandwidth: f32,
 }
 
 pub(super) fn search<'a>(
@@ -21,6 +22,7 @@ pub(super) fn search<'a>(
         score: best.score,
         conditions: best.conditions,
         self_score: best.self_score,
+        lost_bandwidth: best.lost_bandwidth,
         others: others.into_iter().map(|other| other.score).collect(),
     }
 }

@@ -2,6 +2,8 @@
 
 #[cfg(all(feature = "files", feature = "pretrained", feature = "threads"))]
 mod accuracy;
+#[cfg(all(feature = "files", feature = "pretrained"))]
+mod calibration;
 #[cfg(feature = "files")]
 #[cfg_attr(
     not(all(feature = "pretrained", feature = "threads")),

@@ -1,26 +1,26 @@
 //! Fitting a gallery's calibration to recordings whose speakers are known.
 
+mod audit;
+mod material;
 mod sessions;
 mod table;
 
 use std::slice;
 
 use serde::Serialize;
-use sonoid_core::{check_count, parallel};
-use sonoid_scoring::{
-    calibration::{Calibration, Search, Searches, Trial},
-    metrics::{DetCurve, cllr},
-};
+use sonoid_core::{Simulator, check_count};
+use sonoid_scoring::metrics::{DetCurve, cllr};
 
-use self::table::Table;
-use super::{Gallery, IdentifyOptions, threshold::OperatingPoint};
-use crate::{Augmentation, Corpus, Progress, Recognizer, Result};
+pub use self::material::HeldOutRates;
+use self::material::Material;
+use super::Gallery;
+use crate::{Augmentation, Corpus, Progress, Recognizer, Result, Warning};
 
 const MIN_VOICES: usize = 10;
 const MIN_ENROLLED_CLIPS: usize = 20;
 
 /// What a calibration was fitted on, and how well it does.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct CalibrationReport {
     /// The voices that were used and are enrolled.
@@ -35,39 +35,32 @@ pub struct CalibrationReport {
     pub equal_error_rate: f64,
     /// Their log-likelihood-ratio cost in bits: 0 is perfect and 1 is useless.
     pub cllr: f64,
-    /// How it does on a corpus that it was not fitted to; `None` if there was only one.
+    /// How the fit does on clips that it has not seen: on half the voices at a time if the gallery
+    /// had a calibration, or else on each corpus in turn. `None` for a first fit to one corpus.
     pub held_out: Option<HeldOutRates>,
-}
-
-/// Decisions at the default false-accept rate on each corpus in turn, as it was recorded, by a
-/// calibration that was fitted on the others. Galleries have from 1 to 30 speakers.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct HeldOutRates {
-    /// The share of clips with their speaker ranked first that got the name, as a mean over corpora.
-    pub named: f64,
-    /// The share of strangers' clips that got a name, as a mean over corpora.
-    pub strangers_named: f64,
-    /// That share in the corpus where it is highest.
-    pub most_strangers_named: f64,
-}
-
-/// All that one corpus gives to fit on.
-struct Material {
-    /// For the likelihood ratios, which leave shared settings to the allowance.
-    trials: Vec<Trial>,
-    /// The first are those of the gallery's own voiceprints and the clips as they are.
-    settings: Vec<Searches>,
+    /// How the calibration that the gallery had does on those clips.
+    pub before: Option<HeldOutRates>,
+    /// Whether the gallery took the fit. It refuses one that does worse than what it had.
+    pub is_applied: bool,
+    /// The voices and recordings that were left out or are imperfect, and why.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
 }
 
 impl<R: Recognizer> Gallery<R> {
     /// Fits the likelihood ratios and the thresholds to recordings of your own, which makes the
-    /// gallery [open-set](Self::is_open_set), and replaces any earlier fit.
+    /// gallery [open-set](Self::is_open_set).
+    ///
+    /// A calibration that is there already moves only as far as the number of voices supports, and
+    /// not at all if that would do worse on voices left out of the fit.
+    /// [`undo_calibration`](Self::undo_calibration) brings it back.
     ///
     /// `corpus` holds recordings that were **not** used for enrolment: of enrolled speakers under
     /// their names, and of strangers under any others. It needs at least 10 voices in all and 20
     /// clips of enrolled speakers, where a long recording is a clip for every 6 s. Up to 200 voices
-    /// and 24 clips of each are used, and each file is read twice.
+    /// and 24 clips of each are used, and each file is read three times. Recordings that were
+    /// enrolled, and voices that are plainly another enrolled speaker's, are left out and
+    /// [named](CalibrationReport::warnings).
     ///
     /// So that the fit covers more than the conditions at hand, the clips are cut, joined and put
     /// into [simulated settings](sonoid_core::Simulator). In some of those everybody is enrolled
@@ -110,22 +103,28 @@ impl<R: Recognizer> Gallery<R> {
                 MIN_VOICES,
             )?;
         }
-        let (mut materials, mut speakers, mut voices) = (Vec::new(), 0, 0);
+        let (mut tables, mut warnings, mut speakers, mut voices) = (Vec::new(), Vec::new(), 0, 0);
+        let sample_rate = self.recognizer.segmenter().sample_rate();
         for (index, corpus) in corpora.iter().enumerate() {
-            let sessions = self.sessions(corpus, index, augmentation, progress)?;
+            let audited = self.audit(corpus, &mut warnings, progress)?;
+            let simulator = Simulator::new(corpus, augmentation, sample_rate)?;
+            let sessions = self.sessions(audited, index, simulator, progress)?;
             speakers += sessions.enrolled_voices();
             voices += sessions.voices();
-            let tables = sessions.score(progress)?;
-            materials.push(Material {
-                trials: tables
-                    .iter()
-                    .filter(|it| !it.is_shared)
-                    .flat_map(Table::trials)
-                    .collect(),
-                settings: tables.iter().map(Table::searches).collect(),
-            });
+            tables.push(sessions.score(progress)?);
         }
-        let calibration = fit(materials.iter())?;
+        let of_files = corpora.iter().flat_map(Corpus::warnings);
+        warnings.extend(of_files.chain(augmentation.warnings()).map(Warning::Audio));
+        let materials = Vec::from_iter(tables.iter().map(|it| Material::new(it)));
+        let earlier = self.calibration.as_ref();
+        let calibration = material::fit(earlier, materials.iter())?;
+        let [before, held_out] = match earlier {
+            Some(earlier) => material::leave_out_voices(earlier, &tables)?.map(Some),
+            None => [None, material::leave_out_corpora(&materials, progress)?],
+        };
+        let is_worse = held_out
+            .zip(before)
+            .is_some_and(|(now, before)| now.is_worse_than(&before));
 
         let ratios = |is_target| -> Vec<f32> {
             let trials = materials.iter().flat_map(|material| &material.trials);
@@ -142,47 +141,22 @@ impl<R: Recognizer> Gallery<R> {
             non_target_trials: non_targets.len(),
             equal_error_rate: DetCurve::new(&targets, &non_targets)?.equal_error_rate(),
             cllr: cllr(&targets, &non_targets)?,
-            held_out: held_out(&materials, progress)?,
+            held_out,
+            before,
+            is_applied: !is_worse,
+            warnings,
         };
-        self.calibration = Some(calibration);
+        if report.is_applied {
+            self.earlier_calibrations
+                .extend(self.calibration.replace(calibration));
+        }
         Ok(report)
     }
-}
 
-fn fit<'a>(materials: impl Iterator<Item = &'a Material> + Clone) -> Result<Calibration> {
-    let trials = materials.clone().flat_map(|material| &material.trials);
-    let mut calibration = Calibration::fit(&Vec::from_iter(trials.copied()))?;
-    calibration.fit_allowance(materials.flat_map(|material| &material.settings))?;
-    Ok(calibration)
-}
-
-fn held_out(materials: &[Material], progress: Progress<'_>) -> Result<Option<HeldOutRates>> {
-    if materials.len() < 2 {
-        return Ok(None);
+    /// Goes back to the calibration that the last [`calibrate`](Self::calibrate) replaced, and says
+    /// whether there was one. A gallery file keeps them all.
+    pub fn undo_calibration(&mut self) -> bool {
+        let earlier = self.earlier_calibrations.pop();
+        earlier.map(|it| self.calibration = Some(it)).is_some()
     }
-    let stage = progress.stage("leaving out each corpus", materials.len())?;
-    let rates = parallel::try_map(materials, |left_out| {
-        let others = materials.iter().filter(|it| !std::ptr::eq(*it, left_out));
-        let point = OperatingPoint {
-            calibration: fit(others)?,
-            false_accept: IdentifyOptions::DEFAULT_FALSE_ACCEPT,
-        };
-        let share_named = |searches: &[Search]| {
-            let named = searches.iter().filter(|search| point.accepts(search));
-            named.count() as f64 / searches.len().max(1) as f64
-        };
-        stage.advance()?;
-        let recorded = &left_out.settings[0];
-        Ok((
-            share_named(&recorded.targets),
-            share_named(&recorded.strangers),
-        ))
-    })?;
-    let (named, strangers): (Vec<_>, Vec<_>) = rates.into_iter().unzip();
-    let mean = |rates: &[f64]| rates.iter().sum::<f64>() / rates.len() as f64;
-    Ok(Some(HeldOutRates {
-        named: mean(&named),
-        strangers_named: mean(&strangers),
-        most_strangers_named: strangers.iter().copied().fold(0.0, f64::max),
-    }))
 }

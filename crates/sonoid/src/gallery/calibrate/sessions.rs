@@ -6,16 +6,16 @@ use sonoid_core::{Reservoir, SampleReader, Simulator, check_count, parallel};
 
 use super::{
     MIN_ENROLLED_CLIPS,
+    audit::Voice,
     table::{Row, Table},
 };
 use crate::{
-    Audio, Augmentation, Corpus, Error, Gallery, Progress, Recognizer, Result,
+    Audio, Error, Gallery, Progress, Recognizer, Result,
     gallery::{scorer::Scorer, threshold::RawScore},
 };
 
 const CLIP_SECONDS: usize = 6;
 const MAX_CLIPS: usize = 24;
-const MAX_VOICES: usize = 200;
 /// The voices that are enrolled afresh in each session that does so.
 const STAND_INS: usize = 40;
 /// A corpus counts by its voices, but by no more than this, so that none outweighs the others. A
@@ -56,7 +56,7 @@ impl Session {
 /// A corpus with the voiceprints of each session.
 pub(super) struct Sessions<'a, R: Recognizer> {
     gallery: &'a Gallery<R>,
-    voices: Vec<(&'a str, &'a [Audio])>,
+    voices: Vec<Voice<'a>>,
     simulator: Simulator,
     sessions: Vec<Session>,
     /// The length of all clips.
@@ -66,23 +66,21 @@ pub(super) struct Sessions<'a, R: Recognizer> {
 }
 
 impl<R: Recognizer> Gallery<R> {
-    /// Reads the corpus with the number `index`, and enrols its stand-ins.
+    /// Reads the voices of the corpus with the number `index`, and enrols its stand-ins.
     pub(super) fn sessions<'a>(
         &'a self,
-        corpus: &'a Corpus,
+        voices: Vec<Voice<'a>>,
         index: usize,
-        augmentation: &Augmentation,
+        simulator: Simulator,
         progress: Progress<'_>,
     ) -> Result<Sessions<'a, R>> {
-        let mut voices = Reservoir::new(MAX_VOICES);
-        voices.extend(corpus.speakers());
         let shared =
             (0..SHARED_SETTINGS).map(|it| Session::Shared(index as u64 * SHARED_SETTINGS + it));
         let sample_rate = self.recognizer.segmenter().sample_rate();
         let mut sessions = Sessions {
             gallery: self,
-            voices: voices.into_vec(),
-            simulator: Simulator::new(corpus, augmentation, sample_rate)?,
+            voices,
+            simulator,
             sessions: vec![Session::Recorded, Session::Mismatched, Session::Brief],
             seconds: 0.0,
             stand_ins: Vec::new(),
@@ -92,7 +90,7 @@ impl<R: Recognizer> Gallery<R> {
         let stage = progress.stage("reading clips", sessions.voices())?;
         let step = sessions.voices().div_ceil(STAND_INS);
         let surveys = parallel::try_map(&Vec::from_iter(0..sessions.voices()), |&voice| {
-            let (name, recordings) = sessions.voices[voice];
+            let Voice { name, recordings } = &sessions.voices[voice];
             let clips = sessions.clips(recordings)?;
             let enrolled = if voice % step == 0 {
                 split(&clips).0
@@ -110,7 +108,7 @@ impl<R: Recognizer> Gallery<R> {
         })?;
         let clips = surveys.iter().map(|(clips, ..)| clips).sum();
         check_count(
-            "clips of enrolled speakers to calibrate on",
+            "clips of enrolled speakers that are rightly named and were not enrolled",
             clips,
             MIN_ENROLLED_CLIPS,
         )?;
@@ -128,7 +126,7 @@ impl<R: Recognizer> Sessions<'_, R> {
     pub(super) fn enrolled_voices(&self) -> usize {
         let names = self.voices.iter();
         names
-            .filter_map(|(name, _)| self.gallery.speaker(name))
+            .filter_map(|voice| self.gallery.speaker(voice.name))
             .count()
     }
 
@@ -141,7 +139,7 @@ impl<R: Recognizer> Sessions<'_, R> {
                 false => self
                     .gallery
                     .voiceprints
-                    .get(self.voices[voice].0)
+                    .get(self.voices[voice].name)
                     .map(|it| &**it),
             };
             let members = (0..self.voices()).filter_map(|voice| Some((voice, voiceprint(voice)?)));
@@ -151,7 +149,7 @@ impl<R: Recognizer> Sessions<'_, R> {
 
         let stage = progress.stage("scoring clips", self.voices())?;
         let rows = parallel::try_map(&Vec::from_iter(0..self.voices()), |&voice| {
-            let clips = self.clips(self.voices[voice].1)?;
+            let clips = self.clips(&self.voices[voice].recordings)?;
             let rng = &mut Xoshiro256PlusPlus::seed_from_u64(!(voice as u64));
             let mut rows = Vec::new();
             for (index, (&session, (voices, scorer))) in
@@ -171,7 +169,14 @@ impl<R: Recognizer> Sessions<'_, R> {
                         .ok()
                         .filter(|_| !others.is_empty());
                     let target: Option<RawScore> = own.map(|own| others.remove(own));
-                    rows.push((index, Row { target, others }));
+                    rows.push((
+                        index,
+                        Row {
+                            voice,
+                            target,
+                            others,
+                        },
+                    ));
                 }
             }
             stage.advance()?;
@@ -197,14 +202,14 @@ impl<R: Recognizer> Sessions<'_, R> {
     }
 
     /// Clips from all along a voice's recordings.
-    fn clips(&self, recordings: &[Audio]) -> Result<Vec<Vec<f32>>> {
+    fn clips(&self, recordings: &[&Audio]) -> Result<Vec<Vec<f32>>> {
         let (mut clips, second) = (Reservoir::new(MAX_CLIPS), self.sample_rate() as usize);
         for audio in recordings {
             let mut reader = SampleReader::new(audio, self.sample_rate())?;
             while let clip = reader.read(CLIP_SECONDS * second)?
                 && clip.len() >= second / 2
             {
-                clips.offer(|| clip);
+                clips.offer(clip);
             }
         }
         Ok(clips.into_vec())

@@ -12,7 +12,9 @@ const NON_TARGETS: usize = 16;
 const GALLERIES: [(usize, usize); 5] = [(1, 6), (2, 2), (5, 3), (12, 2), (30, 2)];
 
 /// What one probe scored.
+#[derive(Clone)]
 pub(super) struct Row {
+    pub(super) voice: usize,
     /// Against its own speaker, if they have a voiceprint.
     pub(super) target: Option<RawScore>,
     pub(super) others: Vec<RawScore>,
@@ -26,6 +28,28 @@ pub(super) struct Table {
 }
 
 impl Table {
+    pub(super) fn voices(&self) -> usize {
+        self.rows.chunk_by(|a, b| a.voice == b.voice).count()
+    }
+
+    /// The rows of half 0 or 1 of the voices. Each gets every other enrolled voice, and every
+    /// other stranger.
+    pub(super) fn half(&self, half: usize) -> Self {
+        let mut voices = Vec::from_iter(self.rows.chunk_by(|a, b| a.voice == b.voice));
+        voices.sort_by_key(|rows| rows.iter().any(|row| row.target.is_some()));
+        Self {
+            rows: voices
+                .into_iter()
+                .skip(half)
+                .step_by(2)
+                .flatten()
+                .cloned()
+                .collect(),
+            weight: self.weight / 2.0,
+            ..*self
+        }
+    }
+
     pub(super) fn trials(&self) -> Vec<Trial> {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
         let trial = |raw: &RawScore, is_target| Trial {
@@ -48,7 +72,7 @@ impl Table {
     pub(super) fn searches(&self) -> Searches {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(1);
         let (mut targets, mut strangers) = (Vec::new(), Vec::new());
-        for Row { target, others } in &self.rows {
+        for Row { target, others, .. } in &self.rows {
             for (size, draws) in GALLERIES {
                 if let Some(own) = target.filter(|_| size - 1 <= others.len()) {
                     let rest: Vec<_> = others.sample(rng, size - 1).collect();

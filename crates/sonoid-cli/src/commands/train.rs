@@ -1,19 +1,13 @@
-//! `train` and `calibrate`.
+//! `train`.
 
-use std::{cell::Cell, path::Path, slice};
+use std::{cell::Cell, path::Path};
 
 use anyhow::Result;
 use serde::Serialize;
-use sonoid::{Audio, Augmentation, Corpus, Error, Gallery, TrainingReport};
+use sonoid::{Error, Gallery, TrainingReport};
 
 use super::recipe;
-use crate::{
-    args::{Calibrate, Settings, Train},
-    destination,
-    inputs::Reading,
-    output, progress,
-    text::{percent, shown},
-};
+use crate::{args::Train, destination, output, progress, text::shown};
 
 #[derive(Serialize)]
 struct Trained<'a> {
@@ -24,7 +18,7 @@ struct Trained<'a> {
     used: Option<TrainingReport>,
 }
 
-pub(super) fn train(args: &Train, json: bool) -> Result<()> {
+pub(super) fn run(args: &Train, json: bool) -> Result<()> {
     destination::check_folder(&args.gallery)?;
     if args.force {
         destination::check_gallery(&args.gallery)?;
@@ -33,10 +27,11 @@ pub(super) fn train(args: &Train, json: bool) -> Result<()> {
     }
     let recipe = recipe::find(&args.recipe)?;
     let corpus = args.reading.corpus(&args.dir)?;
-    let augmentation = augmentation(&args.settings, &args.reading)?;
+    let augmentation = args.settings.augmentation(&args.reading)?;
     let (gallery, used) =
         progress::watch(|progress| Gallery::train_with(&recipe, &corpus, &augmentation, progress))?;
-    warn(slice::from_ref(&corpus), &augmentation);
+    output::warnings(corpus.warnings());
+    output::warnings(augmentation.warnings());
     if args.force {
         destination::check_gallery(&args.gallery)?;
         gallery.overwrite(&args.gallery)?;
@@ -77,19 +72,6 @@ pub(super) fn train(args: &Train, json: bool) -> Result<()> {
     Ok(())
 }
 
-fn augmentation(settings: &Settings, reading: &Reading) -> Result<Augmentation> {
-    let mut augmentation = Augmentation::default();
-    augmentation.noise = reading.noises(&settings.noise)?;
-    augmentation.rooms = reading.noises(&settings.rooms)?;
-    Ok(augmentation)
-}
-
-fn warn(corpora: &[Corpus], augmentation: &Augmentation) {
-    let sounds = augmentation.noise.iter().chain(&augmentation.rooms);
-    output::warnings(corpora.iter().flat_map(Corpus::warnings));
-    output::warnings(sounds.flat_map(Audio::warnings));
-}
-
 /// Looks again under the writers' lock, since a file may have appeared during the training.
 fn save_new(gallery: Gallery, path: &Path) -> sonoid::Result<()> {
     let is_new = Cell::new(false);
@@ -105,33 +87,4 @@ fn save_new(gallery: Gallery, path: &Path) -> sonoid::Result<()> {
 fn exists(path: &Path) -> Error {
     let message = format!("{}: the file exists; --force replaces it", shown(path));
     Error::Custom(message.into())
-}
-
-pub(super) fn calibrate(args: &Calibrate, json: bool) -> Result<()> {
-    let corpora = args.dirs.iter().map(|dir| args.reading.corpus(dir));
-    let corpora = corpora.collect::<Result<Vec<_>>>()?;
-    let augmentation = augmentation(&args.settings, &args.reading)?;
-    let report = Gallery::update(&args.gallery, |gallery| {
-        progress::watch(|progress| gallery.calibrate_with(&corpora, &augmentation, progress))
-    });
-    warn(&corpora, &augmentation);
-    let report = report?;
-    let mut text = format!(
-        "calibrated on {} enrolled speakers and {} strangers; the gallery is open-set\n\
-         on the {} trials that it was fitted to: EER {}, Cllr {:.3}",
-        report.speakers,
-        report.strangers,
-        report.target_trials + report.non_target_trials,
-        percent(report.equal_error_rate),
-        report.cllr,
-    );
-    if let Some(rates) = report.held_out {
-        text += &format!(
-            "\non each folder in turn, fitted to the others: {} named; strangers {}, and {} at most",
-            percent(rates.named),
-            percent(rates.strangers_named),
-            percent(rates.most_strangers_named),
-        );
-    }
-    output::either(json, &report, text)
 }
