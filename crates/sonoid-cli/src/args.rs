@@ -2,7 +2,7 @@
 
 use std::{num::NonZeroUsize, path::PathBuf};
 
-use clap::{ArgAction, Args, Parser, Subcommand, value_parser};
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::inputs::{Judging, Reading, Settings, Times};
 
@@ -13,7 +13,7 @@ use crate::inputs::{Judging, Reading, Settings, Times};
 Examples:
   sonoid enroll team.sonoid voices/         voices/ has one sub-folder per speaker
   sonoid identify team.sonoid call.mp3
-  sonoid timeline team.sonoid meeting.m4a
+  sonoid diarize meeting.m4a
   sonoid compare first.wav second.wav
 
 Exit status: 0 for success, 1 when verify or compare does not accept, 2 for an error.")]
@@ -36,7 +36,9 @@ pub(crate) enum Command {
     Verify(Verify),
     Compare(Compare),
     Embed(Embed),
+    Diarize(Diarize),
     Timeline(Timeline),
+    Listen(Listen),
     /// List the enrolled speakers, and show the model
     List {
         /// The gallery file
@@ -96,7 +98,8 @@ sonoid enroll [OPTIONS] <GALLERY> <DIR>
 Examples:
   sonoid enroll team.sonoid voices/
   sonoid enroll team.sonoid --speaker Ada ada-1.wav ada-2.mp3
-  sonoid enroll team.sonoid --speaker Bo meeting.m4a --range 12-31.5 --range 4:05-4:30")]
+  sonoid enroll team.sonoid --speaker Bo meeting.m4a --range 12-31.5 --range 4:05-4:30
+  sonoid enroll team.sonoid --speaker Cy meeting.m4a --voice 2")]
 #[command(mut_arg("range", |range| range.requires("speaker")))]
 pub(crate) struct Enroll {
     /// The gallery file, which is created if need be
@@ -109,6 +112,12 @@ pub(crate) struct Enroll {
     pub(crate) speaker: Option<String>,
     #[command(flatten)]
     pub(crate) times: Times,
+    /// Take only this voice of one file, by the number that `diarize` or `timeline` gives it
+    #[arg(long, value_name = "N", requires = "speaker", conflicts_with = "range")]
+    pub(crate) voice: Option<usize>,
+    /// How many people speak in that file, if `diarize` was told
+    #[arg(long, value_name = "N", requires = "voice")]
+    pub(crate) speakers: Option<NonZeroUsize>,
     /// The recipe of a new gallery: a preset's name or a file [default: robust]
     #[arg(long, value_name = "R")]
     pub(crate) recipe: Option<PathBuf>,
@@ -256,22 +265,62 @@ pub(crate) struct Import {
     pub(crate) max_speakers: Option<usize>,
 }
 
-/// Tell who speaks when in a long recording
+/// Tell the voices of a recording apart, with nobody enrolled
 ///
-/// Overlapping speech gets one label, and strangers are not told apart.
+/// Overlapping speech gets one label.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  sonoid diarize meeting.m4a --plot meeting.svg
+  sonoid diarize interview.mp3 --speakers 2 --transcript interview.srt
+  sonoid enroll team.sonoid --speaker Ada meeting.m4a --voice 2")]
+pub(crate) struct Diarize {
+    /// Name the voices that are enrolled in this gallery, as `timeline` does
+    #[arg(long, value_name = "G")]
+    pub(crate) gallery: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) turns: Turns,
+}
+
+/// Tell who speaks when in a long recording, by name
+///
+/// Strangers are told apart too. Overlapping speech gets one label.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   sonoid timeline team.sonoid meeting.m4a --plot meeting.svg
-  sonoid timeline team.sonoid meeting.m4a --rttm > meeting.rttm")]
+  sonoid timeline team.sonoid meeting.m4a --rttm > meeting.rttm
+  sonoid timeline team.sonoid meeting.m4a --transcript meeting.vtt > named.vtt")]
 pub(crate) struct Timeline {
     /// The gallery file
     pub(crate) gallery: PathBuf,
+    #[command(flatten)]
+    pub(crate) turns: Turns,
+}
+
+// What `diarize` and `timeline` share.
+#[derive(Args)]
+pub(crate) struct Turns {
     /// An audio file, or - for standard input
     pub(crate) file: PathBuf,
+    /// How many people speak [default: found from the recording]
+    #[arg(long, value_name = "N")]
+    pub(crate) speakers: Option<NonZeroUsize>,
     /// Print the turns as RTTM
-    #[arg(long)]
+    #[arg(long, group = "output")]
     pub(crate) rttm: bool,
+    /// Print this transcript with its speakers: SRT, WebVTT or Whisper's JSON
+    #[arg(long, value_name = "FILE", group = "output")]
+    pub(crate) transcript: Option<PathBuf>,
+    /// Print the diarisation error rate against this RTTM file
+    #[arg(long, value_name = "FILE", group = "output")]
+    pub(crate) reference: Option<PathBuf>,
+    /// Leave out of that rate this time on each side of the reference's starts and ends [default: 0]
+    #[arg(long, value_name = "SECONDS", requires = "reference")]
+    pub(crate) collar: Option<f64>,
+    /// Leave out of that rate the time in which several speak
+    #[arg(long, requires = "reference")]
+    pub(crate) skip_overlap: bool,
     /// Also draw the turns, as SVG
     #[arg(long, value_name = "FILE")]
     pub(crate) plot: Option<PathBuf>,
@@ -279,6 +328,41 @@ pub(crate) struct Timeline {
     pub(crate) judging: Judging,
     #[command(flatten)]
     pub(crate) reading: Reading,
+}
+
+/// Follow live audio, and print each turn as it ends
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  arecord -t raw -f S16_LE -r 16000 | sonoid listen team.sonoid --raw s16le --rate 16000
+  sox -q -d -t wav - | sonoid listen team.sonoid --json")]
+pub(crate) struct Listen {
+    /// The gallery file
+    pub(crate) gallery: PathBuf,
+    /// An audio file or a named pipe, or - for standard input
+    #[arg(default_value = "-")]
+    pub(crate) file: PathBuf,
+    /// Take samples that have no header, which also gives the promptest answers
+    #[arg(long, value_name = "FORMAT", requires = "rate")]
+    pub(crate) raw: Option<RawFormat>,
+    /// Their sample rate
+    #[arg(long, value_name = "HZ", requires = "raw")]
+    pub(crate) rate: Option<u32>,
+    /// Their channels, which are interleaved [default: 1]
+    #[arg(long, value_name = "N", requires = "raw", value_parser = value_parser!(u16).range(1..))]
+    pub(crate) channels: Option<u16>,
+    #[command(flatten)]
+    pub(crate) judging: Judging,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// Formats of samples, by ffmpeg's names.
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum RawFormat {
+    S16le,
+    F32le,
+    Mulaw,
 }
 
 /// Measure a gallery on recordings whose speakers are known

@@ -159,6 +159,13 @@ pub(crate) struct Judging {
 impl Judging {
     /// The options, checked against the gallery before any audio is read.
     pub(crate) fn options(&self, gallery: &Gallery) -> Result<IdentifyOptions> {
+        if gallery.speakers().len() == 0 {
+            return Err(sonoid::Error::EmptyGallery.into());
+        }
+        self.options_even_if_empty(gallery)
+    }
+
+    pub(crate) fn options_even_if_empty(&self, gallery: &Gallery) -> Result<IdentifyOptions> {
         let mut options = IdentifyOptions::default();
         if let Some(rate) = self.false_accept {
             options = options.false_accept(rate);
@@ -174,8 +181,7 @@ impl Judging {
             let blocks = self.block.map(|frames| Rule::Blocks { frames });
             options = options.rule(blocks.unwrap_or(normalization.into()));
         }
-        let nothing = Audio::new([], 16_000)?;
-        gallery.identify_with(&nothing, &options)?;
+        gallery.listen_with(16_000, &options)?;
         if self.false_accept.is_some() && !self.is_open_set(gallery) {
             output::warning("--false-accept has no effect, because the answers are closed-set");
         }

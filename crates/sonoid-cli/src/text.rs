@@ -2,16 +2,33 @@
 
 use std::{borrow::Cow, ffi::OsStr, fmt::Write};
 
+use sonoid::Turn;
+
 /// What stands for a speaker who has no name.
 pub(crate) const UNKNOWN: &str = "unknown";
 pub(crate) const NO_SPEECH: &str = "no speech";
 pub(crate) const CLOSED_SET: &str = " (closed set)";
 
+/// What stands for a voice that has no name.
+pub(crate) fn stranger(turn: &Turn) -> String {
+    format!("{UNKNOWN}-{}", turn.voice())
+}
+
+/// Whether a name could be taken for the lack of one.
+fn is_like_unknown(text: &str) -> bool {
+    let is_number = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_digit());
+    text == UNKNOWN
+        || text
+            .split_once('-')
+            .is_some_and(|(start, rest)| start == UNKNOWN && is_number(rest))
+}
+
 /// A name or path for people to read: as it is, or in quotes if it could mislead.
 pub(crate) fn shown(text: impl AsRef<OsStr>) -> String {
     let text = text.as_ref();
     let is_plain = |text: &&str| {
-        ![UNKNOWN, NO_SPEECH].contains(text)
+        !is_like_unknown(text)
+            && *text != NO_SPEECH
             && !text.ends_with(CLOSED_SET)
             && !text.starts_with('"')
             && !text.contains("  ")
@@ -55,7 +72,7 @@ pub(crate) fn rttm_field(text: impl AsRef<OsStr>) -> String {
             .iter()
             .for_each(|byte| _ = write!(field, "%{byte:02X}"));
     }
-    let is_reserved = text.as_ref() == UNKNOWN;
+    let is_reserved = text.as_ref().to_str().is_some_and(is_like_unknown);
     let mut field = String::new();
     for chunk in text.as_ref().as_encoded_bytes().utf8_chunks() {
         for character in chunk.valid().chars() {

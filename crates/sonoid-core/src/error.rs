@@ -115,6 +115,14 @@ pub enum Error {
         limit: usize,
     },
 
+    /// A transcript or an RTTM file is malformed.
+    #[error("cannot be read as {wanted}: {reason}")]
+    InvalidText {
+        /// What it was taken for.
+        wanted: &'static str,
+        /// What is wrong with it, and where.
+        reason: String,
+    },
     /// The bytes are not a usable gallery.
     #[error("{}{fault}", prefix(path.as_deref()))]
     InvalidGallery {

@@ -64,5 +64,5 @@ pub use cohort::CohortScores;
 pub use error::Error;
 pub use frame_normalization::{FrameNormalization, FrameNormalizer};
 pub use levels::{LevelSelection, LevelSelector};
-pub use path::best_path;
+pub use path::{best_path, best_path_with};
 pub use recombine::recombine;

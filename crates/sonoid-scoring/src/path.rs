@@ -43,6 +43,18 @@ pub(crate) fn check_switch_cost(switch_cost: f64) -> Result<(), Error> {
 /// If a score is not finite, the cost is negative or NaN, or there are steps but no labels.
 pub fn best_path(scores: ArrayView2<'_, f32>, switch_cost: f64) -> Result<Vec<usize>, Error> {
     check_switch_cost(switch_cost)?;
+    best_path_with(scores, |_| switch_cost)
+}
+
+/// [`best_path`] with a cost that depends on the step at which the new label starts.
+///
+/// # Errors
+///
+/// As [`best_path`].
+pub fn best_path_with(
+    scores: ArrayView2<'_, f32>,
+    switch_cost: impl Fn(usize) -> f64,
+) -> Result<Vec<usize>, Error> {
     check_finite(&scores)?;
     let (steps, labels) = scores.dim();
     if steps == 0 {
@@ -59,6 +71,8 @@ pub fn best_path(scores: ArrayView2<'_, f32>, switch_cost: f64) -> Result<Vec<us
     let mut best_runs = Vec::with_capacity(steps);
     let mut best = 0.0;
     for (step, row) in scores.outer_iter().enumerate() {
+        let switch_cost = switch_cost(step);
+        check_switch_cost(switch_cost)?;
         for ((total, start), &score) in totals.iter_mut().zip(&mut run_starts).zip(row) {
             let entered = stay_or_switch(*total, best, switch_cost);
             if entered > *total {

@@ -29,7 +29,7 @@
 //! |---|---|---|
 //! | gallery | names, decisions, files | [`Gallery`] |
 //! | recognisers | voiced [`Piece`]s, voiceprints and scores | [`robust`] (the default), [`papers`], or your own [`Recognizer`] |
-//! | stages | arrays | [`audio`], [`dsp`], [`vad`], [`gmm`], [`adapt`] and [`scoring`], each a crate of its own |
+//! | stages | arrays | [`audio`], [`dsp`], [`vad`], [`diarize`], [`gmm`], [`adapt`] and [`scoring`], each a crate of its own |
 //!
 //! # Conventions
 //!
@@ -72,6 +72,7 @@ mod recipe;
 #[cfg(feature = "linalg")]
 mod scatter;
 mod timeline;
+mod transcript;
 mod warning;
 
 pub use builtin::Builtin;
@@ -93,9 +94,11 @@ pub use sonoid_core::{
 };
 #[doc(no_inline)]
 pub use sonoid_papers::{ScoreRule, Tally};
-pub use timeline::{Timeline, Turn};
+pub use timeline::{Reference, Timeline, TimelineOptions, Turn};
+pub use transcript::Transcript;
 pub use warning::Warning;
 pub use {
-    sonoid_adapt as adapt, sonoid_audio as audio, sonoid_dsp as dsp, sonoid_gmm as gmm,
-    sonoid_papers as papers, sonoid_robust as robust, sonoid_scoring as scoring, sonoid_vad as vad,
+    sonoid_adapt as adapt, sonoid_audio as audio, sonoid_diarize as diarize, sonoid_dsp as dsp,
+    sonoid_gmm as gmm, sonoid_papers as papers, sonoid_robust as robust, sonoid_scoring as scoring,
+    sonoid_vad as vad,
 };

@@ -69,6 +69,15 @@ pub enum Warning {
         /// Whom they were all enrolled as.
         speaker: String,
     },
+    /// A recording that should be of one person seems to hold several voices. It is looked for in
+    /// 5 s of speech or more, and one person on two microphones can set it off too.
+    #[non_exhaustive]
+    SeveralVoices {
+        /// Its [name](crate::Audio::name).
+        recording: String,
+        /// How many were heard.
+        voices: usize,
+    },
 }
 
 impl Warning {
@@ -112,6 +121,12 @@ impl fmt::Display for Warning {
                 formatter,
                 "{recording}: enrolled as \"{speaker}\", but does not sound like their other recordings"
             ),
+            Self::SeveralVoices { recording, voices } => {
+                write!(
+                    formatter,
+                    "{recording}: it seems to hold {voices} voices, not one"
+                )
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ mod compare;
 mod embed;
 mod evaluate;
 mod identify;
+mod listen;
 mod recipe;
 mod speakers;
 mod timeline;
@@ -33,7 +34,9 @@ pub(crate) fn run(command: Command, json: bool) -> Result<Status> {
         Command::List { gallery } => speakers::list(&gallery, json),
         Command::Rename { gallery, old, new } => speakers::rename(&gallery, &old, &new, json),
         Command::Remove { gallery, names } => speakers::remove(&gallery, &names, json),
-        Command::Timeline(args) => timeline::run(&args, json),
+        Command::Diarize(args) => timeline::run(args.gallery.as_deref(), &args.turns, json),
+        Command::Timeline(args) => timeline::run(Some(&args.gallery), &args.turns, json),
+        Command::Listen(args) => listen::run(&args, json),
         Command::Evaluate(args) => evaluate::run(&args, json),
         Command::Train(args) => train::run(&args, json),
         Command::Calibrate(args) => calibrate::run(&args, json),

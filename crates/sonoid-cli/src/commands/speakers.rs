@@ -76,6 +76,10 @@ fn corpus(args: &Enroll) -> Result<Corpus> {
         };
     };
     let mut corpus = Corpus::default();
+    if let Some(voice) = args.voice {
+        corpus.extend([(speaker, super::timeline::voice_audio(args, voice)?)]);
+        return Ok(corpus);
+    }
     for file in inputs::all_files(&args.paths)? {
         corpus.extend([(speaker, args.times.of(args.reading.speech(&file)?))]);
     }

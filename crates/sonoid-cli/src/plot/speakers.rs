@@ -4,12 +4,12 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use anyhow::Result;
 use plotters::{prelude::*, style::text_anchor::HPos};
-use sonoid::{Timeline, evaluation::Evaluation};
+use sonoid::{Timeline, Turn, evaluation::Evaluation};
 
 use super::canvas::{
     Axis, INK, LEGEND_WIDTH, anchored, chart, colour, label_width, legend, picture,
 };
-use crate::text::{NO_SPEECH, UNKNOWN, condition, shown};
+use crate::text::{NO_SPEECH, condition, shown, stranger};
 
 const MAX_CONFUSED_SPEAKERS: usize = 60;
 const MAX_NAME_CHARACTERS: usize = 28;
@@ -101,21 +101,21 @@ fn most_confused(result: &Evaluation) -> (Vec<&str>, bool) {
     (names, errors.len() <= MAX_CONFUSED_SPEAKERS)
 }
 
-/// A bar for each turn, in its speaker's row.
+/// A bar for each turn, in its voice's row.
 pub(crate) fn turns(timeline: &Timeline) -> Result<String> {
-    let mut speakers = Vec::new();
-    for turn in timeline.turns() {
-        if !speakers.contains(&turn.speaker()) {
-            speakers.push(turn.speaker());
-        }
-    }
-    speakers.sort_by_key(Option::is_none);
-    let label = |(speaker, number): (&Option<&str>, usize)| match *speaker {
-        None => UNKNOWN.into(),
-        Some(name) if brief(name) == shown(name) => shown(name),
-        Some(name) => format!("{} ({number})", brief(name)),
+    let count = timeline.voices();
+    let turns_of = |voice| {
+        timeline
+            .turns()
+            .iter()
+            .filter(move |turn| turn.voice() == voice)
     };
-    let y = rows("Speaker", speakers.iter().zip(1..).map(label).collect());
+    let label = |turn: &Turn| match turn.speaker() {
+        Some(name) => format!("{} ({})", brief(name), turn.voice()),
+        None => stranger(turn),
+    };
+    let firsts = (1..=count).filter_map(|voice| turns_of(voice).next());
+    let y = rows("Speaker", firsts.map(label).collect());
     let (title, unit) = match timeline.seconds() {
         ..=300.0 => ("Time (s)", 1.0),
         _ => ("Time (min)", 60.0),
@@ -123,18 +123,12 @@ pub(crate) fn turns(timeline: &Timeline) -> Result<String> {
     let x = Axis::round(title, 0.0..timeline.seconds().max(1.0) / unit, 14);
     // No turn is drawn too narrow to see.
     let pixel = x.range.end / 780.0;
-    let count = speakers.len();
     let height = 106 + (24 * count as u32).max(110);
     picture("Who speaks when", (820 + label_width(&y), height), |area| {
         let mut chart = chart(area, x, y)?;
-        for (row, &speaker) in speakers.iter().enumerate() {
-            let style = speaker.map_or(INK, |_| colour(row)).filled();
-            let middle = (count - row) as f64 - 0.5;
-            let turns = timeline
-                .turns()
-                .iter()
-                .filter(|turn| turn.speaker() == speaker);
-            chart.draw_series(turns.map(|turn| {
+        for row in 0..count {
+            let (style, middle) = (colour(row).filled(), (count - row) as f64 - 0.5);
+            chart.draw_series(turns_of(row + 1).map(|turn| {
                 let (start, end) = (turn.seconds().start / unit, turn.seconds().end / unit);
                 let corners = [
                     (start, middle - 0.35),

@@ -219,11 +219,11 @@ fn results_are_the_same_on_any_number_of_threads() {
 #[test]
 fn timeline_prints_a_table_json_or_rttm_and_draws() {
     let desk = Desk::with_team();
-    let names = ["linda", "john", "unknown", "linda", "unknown", "john"];
+    let names = ["linda", "john", "unknown-3", "linda", "unknown-3", "john"];
     let turns = desk.json("timeline g conversation.ogg --plot turns.svg");
-    assert_eq!(keys(&turns[0]), "end speaker start");
+    assert_eq!(keys(&turns[0]), "end score speaker start voice");
     let speakers = turns.iter().map(|turn| turn["speaker"].as_str());
-    assert!(speakers.eq(names.map(|name| Some(name).filter(|&name| name != "unknown"))));
+    assert!(speakers.eq(names.map(|name| Some(name).filter(|&name| name != "unknown-3"))));
 
     let rttm = stdout(&desk.run("timeline g conversation.ogg --rttm").success());
     let expected = turns.iter().zip(names).map(|(turn, name)| {
@@ -243,7 +243,7 @@ fn timeline_prints_a_table_json_or_rttm_and_draws() {
     );
     let texts = svg_texts(&desk.text("turns.svg"));
     assert!(
-        ["Time (s)", "john", "unknown"]
+        ["Time (s)", "john (2)", "unknown-3"]
             .iter()
             .all(|&text| texts.contains(&text.into()))
     );
@@ -256,7 +256,9 @@ fn help_and_completions_cover_the_commands() {
         "enroll",
         "identify",
         "verify",
+        "diarize",
         "timeline",
+        "listen",
         "evaluate",
         "train",
         "calibrate",

@@ -14,3 +14,4 @@ mod recordings;
 mod storage;
 mod support;
 mod transfer;
+mod turns;

@@ -51,12 +51,12 @@ fn in_a_timeline() {
     let expected = [
         "Zoë%20%22李%22,%20%3Cb>&amp%3B%205%25",
         "%75nknown",
-        "unknown",
+        "unknown-3",
     ];
     assert_eq!([lines[0][7], lines[1][7], lines[2][7]], expected);
     let texts = svg_texts(&desk.text("turns.svg"));
     assert!(
-        [NAME, "\"unknown\"", "unknown"]
+        [&format!("{NAME} (1)"), "\"unknown\" (2)", "unknown-3"]
             .iter()
             .all(|&name| texts.contains(&name.into()))
     );

@@ -1,4 +1,4 @@
-//! Measures of how well a recogniser identifies, verifies and rejects.
+//! Measures of how well a recogniser identifies, verifies, rejects and tells who spoke when.
 //!
 //! A *target* trial compares a clip with its own speaker, and a *non-target* trial with another.
 //! Higher scores speak for the target. All rates are fractions from 0 to 1.
@@ -15,11 +15,13 @@
 //! ```
 
 mod detection;
+mod diarization;
 mod identification;
 mod probit;
 mod rate;
 
 pub use detection::{DetCurve, DetPoint, DetectionCost, cllr};
+pub use diarization::{DerOptions, DiarizationError};
 pub use identification::{OpenSetRates, identification_error};
 pub use probit::probit;
 pub use rate::Rate;

@@ -1,7 +1,7 @@
 use approx::assert_abs_diff_eq;
 use ndarray::{Array2, ArrayView2, Axis, array};
 use proptest::prelude::*;
-use sonoid_scoring::{Error, best_path};
+use sonoid_scoring::{Error, best_path, best_path_with};
 
 use crate::random::{config, table};
 
@@ -30,6 +30,15 @@ fn ties_stay_and_an_infinite_cost_never_switches() {
     assert_eq!(best_path(scores.view(), 1.0).unwrap(), [1, 1, 1, 0]);
     assert_eq!(best_path(scores.view(), f64::INFINITY).unwrap(), [1; 4]);
     assert_eq!(best_path(Array2::ones((3, 2)).view(), 0.0).unwrap(), [0; 3]);
+}
+
+#[test]
+fn a_change_moves_to_the_step_where_it_is_cheap() {
+    let scores = array![[5.0, 0.0], [0.0, 1.0], [0.0, 1.0], [0.0, 5.0]];
+    assert_eq!(best_path(scores.view(), 3.0).unwrap(), [0, 1, 1, 1]);
+    let cost = |step| if step == 2 { 1.0 } else { 3.0 };
+    assert_eq!(best_path_with(scores.view(), cost).unwrap(), [0, 0, 1, 1]);
+    assert!(best_path_with(scores.view(), |_| f64::NAN).is_err());
 }
 
 #[test]

@@ -6,11 +6,16 @@ use super::{
     Candidate, Gallery, Identification, IdentifyOptions, Speaker, Verification,
     scorer::{Evidence, Scorer},
     threshold::OperatingPoint,
+    voices::{PieceSample, SampledVoices},
 };
 use crate::{Audio, Error, Missing, Piece, Recognizer, Result, Warning};
 
+/// The share of the speech that must be the claimed speaker's.
+const CLAIMED_SHARE: f32 = 0.7;
+
 impl<R: Recognizer> Gallery<R> {
-    /// Tells who is speaking in a recording of one person, of any length.
+    /// Tells who is speaking in a recording of one person, of any length. If it holds
+    /// [several voices](Warning::SeveralVoices), the answer says so.
     ///
     /// # Errors
     ///
@@ -31,13 +36,15 @@ impl<R: Recognizer> Gallery<R> {
         options: impl Into<IdentifyOptions>,
     ) -> Result<Identification> {
         let identifier = self.identifier(&options.into())?;
-        let mut result = identifier.identify(self.recognizer.segmenter().read(audio)?)?;
-        result.warnings.extend(Warning::of_audio(audio));
-        Ok(result)
+        let (evidence, _) = self.examine(&identifier.scorer, audio)?;
+        Ok(identifier.identification(&evidence))
     }
 
     /// Accepts or rejects the claim that a recording is of the speaker `name`. The answer does not
     /// depend on who else is enrolled.
+    ///
+    /// If the recording holds [several voices](Warning::SeveralVoices), each is tested too, and those
+    /// that pass must have 70% of the speech. Otherwise the score is that of a voice that failed.
     ///
     /// Replayed and cloned voices are not detected, so do not authenticate by this alone.
     ///
@@ -64,9 +71,40 @@ impl<R: Recognizer> Gallery<R> {
         let point = self.operating_point(&options.into())?;
         let claimed = self.get(name)?;
         let scorer = Scorer::new(&self.recognizer, &[claimed])?;
-        let mut evidence = scorer.score(self.recognizer.segmenter().read(audio)?)?;
-        evidence.warnings.extend(Warning::of_audio(audio));
-        Ok(self.verification(&point, &evidence))
+        let (evidence, voices) = self.examine(&scorer, audio)?;
+        let mut whole = self.verification(&point, &evidence);
+        let mut foreign_share = 0.0;
+        if let Some(voices) = voices.filter(|_| whole.is_accepted()) {
+            for (share, audio) in voices.parts()? {
+                let evidence = scorer.score(self.recognizer.segmenter().read(&audio)?)?;
+                let part = self.verification(&point, &evidence);
+                if part.score.is_some() && !part.is_accepted() {
+                    foreign_share += share;
+                }
+                if foreign_share > 1.0 - CLAIMED_SHARE {
+                    (whole.score, whole.threshold) = (part.score, part.threshold);
+                    break;
+                }
+            }
+        }
+        Ok(whole)
+    }
+
+    /// Scores a recording, with the warnings that it earns, and tells its voices apart.
+    fn examine(
+        &self,
+        scorer: &Scorer<R>,
+        audio: &Audio,
+    ) -> Result<(Evidence, Option<SampledVoices>)> {
+        let (segmenter, mut sample) = (self.recognizer.segmenter(), PieceSample::default());
+        let pieces = segmenter.read(audio)?;
+        let mut evidence = scorer.score(pieces.map(|it| it.inspect(|piece| sample.add(piece))))?;
+        let voices = sample.voices(segmenter)?;
+        let several = voices.as_ref().and_then(|it| it.warning(audio.name()));
+        evidence
+            .warnings
+            .extend(Warning::of_audio(audio).chain(several));
+        Ok((evidence, voices))
     }
 
     /// What a claim is held to.
@@ -100,7 +138,7 @@ impl<R: Recognizer> Gallery<R> {
         self.identifier_even_if_empty(options)
     }
 
-    pub(super) fn identifier_even_if_empty(
+    pub(crate) fn identifier_even_if_empty(
         &self,
         options: &IdentifyOptions,
     ) -> Result<Identifier<R>> {
@@ -137,6 +175,9 @@ impl<R: Recognizer> Gallery<R> {
     }
 }
 
+/// What a part of a voice's speech scored against a gallery.
+pub(crate) struct Scored(Evidence);
+
 /// Identifies recordings among a gallery's speakers, under one set of options.
 pub(crate) struct Identifier<R: Recognizer> {
     pub(super) scorer: Scorer<R>,
@@ -151,6 +192,36 @@ impl<R: Recognizer> Identifier<R> {
         pieces: impl IntoIterator<Item = Result<Piece>>,
     ) -> Result<Identification> {
         Ok(self.identification(&self.scorer.score(pieces)?))
+    }
+
+    /// Scores a part of one voice's speech.
+    pub(crate) fn score(&self, audio: &Audio) -> Result<Scored> {
+        let pieces = self.scorer.recognizer.segmenter().read(audio)?;
+        self.scorer.score(pieces).map(Scored)
+    }
+
+    /// The answer for all parts together, from their scores weighted by their speech. `None` if none
+    /// has a score.
+    pub(crate) fn pooled(&self, parts: &[&Scored]) -> Option<Identification> {
+        let parts = || {
+            parts
+                .iter()
+                .map(|it| &it.0)
+                .filter(|it| !it.scores.is_empty())
+        };
+        let speech_seconds = parts().map(|part| part.speech_seconds).sum();
+        let longest = parts().max_by(|a, b| a.speech_seconds.total_cmp(&b.speech_seconds))?;
+        let mut scores = longest.scores.clone();
+        for (speaker, raw) in scores.iter_mut().enumerate() {
+            let share = |part: &Evidence| part.speech_seconds / speech_seconds;
+            raw.score = parts().map(|it| share(it) * it.scores[speaker].score).sum();
+            raw.conditions.speech_seconds = speech_seconds;
+        }
+        Some(self.identification(&Evidence {
+            scores,
+            speech_seconds,
+            warnings: Vec::new(),
+        }))
     }
 
     pub(super) fn identification(&self, evidence: &Evidence) -> Identification {

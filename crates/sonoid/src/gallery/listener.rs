@@ -6,7 +6,7 @@ use sonoid_audio::{LiveDownmix, Sample};
 use sonoid_core::{PieceStream, check_range};
 
 use super::{Gallery, Identification, Identifier, IdentifyOptions, scorer::Utterance};
-use crate::{Audio, Builtin, Persistent, Recognizer, Result};
+use crate::{Audio, Builtin, Persistent, Recognizer, Result, Turn, timeline::LiveTurns};
 
 const MAX_RECENT_SECONDS: f32 = 15.0;
 
@@ -22,6 +22,9 @@ const MAX_RECENT_SECONDS: f32 = 15.0;
 /// let mut listener = gallery.listen(sample_rate)?;
 /// for buffer in microphone.chunks(480) {
 ///     listener.push(buffer)?;
+///     while let Some(turn) = listener.next_turn() {
+///         println!("{:.1?}: {}", turn.seconds(), turn.speaker().unwrap_or("unknown"));
+///     }
 /// }
 /// assert_eq!(listener.recent(3.0)?.decision().speaker(), Some("john"));
 /// # }
@@ -44,6 +47,9 @@ pub struct Listener<R: Recognizer = Builtin> {
     /// The newest mono samples, at the stream's own rate.
     recent: VecDeque<f32>,
     sample_rate: u32,
+    turns: LiveTurns,
+    /// The samples that the downmix holds back, which `turns` has been given ahead of time.
+    previewed: usize,
 }
 
 impl<R: Recognizer> Gallery<R> {
@@ -77,6 +83,8 @@ impl<R: Recognizer> Gallery<R> {
             utterance: Utterance::default(),
             recent: VecDeque::new(),
             sample_rate,
+            turns: LiveTurns::new(sample_rate)?,
+            previewed: 0,
         })
     }
 }
@@ -99,7 +107,7 @@ impl<R: Recognizer> Listener<R> {
     /// As [`push`](Self::push), or if the samples do not divide into `channels`.
     pub fn push_interleaved<S: Sample>(&mut self, samples: &[S], channels: usize) -> Result<()> {
         let capacity = self.samples_in(MAX_RECENT_SECONDS);
-        let mono = self.downmix.push(samples, channels)?;
+        let mut mono = self.downmix.push(samples, channels)?;
         // A second at a time, so that the pieces of one huge call are not all held at once.
         for samples in mono.chunks(self.samples_in(1.0)) {
             for piece in self.stream.push(samples)? {
@@ -109,10 +117,40 @@ impl<R: Recognizer> Listener<R> {
             self.recent
                 .drain(..self.recent.len().saturating_sub(capacity));
         }
+
+        // The downmix may hold half a second back, which a turn cannot wait for.
+        let held_back = self.downmix.clone().finish();
+        let previewed = std::mem::replace(&mut self.previewed, held_back.len());
+        mono.extend(held_back);
+        for samples in mono[previewed..].chunks(self.samples_in(1.0)) {
+            self.turns.push(samples, &self.identifier)?;
+        }
         Ok(())
     }
 
-    /// Who has been speaking since the start: what [`Gallery::identify`] gives for all of it.
+    /// The oldest turn that has ended and has not been taken. Call it after each push until it gives
+    /// `None`; only the newest 1,000 wait.
+    ///
+    /// A pause of 0.3 s ends a turn, which is here within 0.7 s of the pause's start. Speech without
+    /// such a pause is reported every 15 s, divided where its voice changes. Each turn is named by
+    /// itself, so a short one often has no name, and voices are numbered less surely than in a
+    /// [timeline](Gallery::timeline).
+    pub fn next_turn(&mut self) -> Option<Turn> {
+        self.turns.waiting.pop_front()
+    }
+
+    /// Ends the turn that is under way, as at the end of a stream, so that
+    /// [`next_turn`](Self::next_turn) gives it.
+    ///
+    /// # Errors
+    ///
+    /// If the recogniser fails.
+    pub fn end_turn(&mut self) -> Result<()> {
+        self.turns.end_turn(&self.identifier)
+    }
+
+    /// Who has been speaking since the start: what [`Gallery::identify`] gives for all of it,
+    /// but for its warnings.
     ///
     /// # Errors
     ///

@@ -25,6 +25,7 @@ mod speakers;
 mod summary;
 mod threshold;
 mod voiceprint;
+mod voices;
 
 use std::{
     fmt,
@@ -33,7 +34,7 @@ use std::{
 
 use sonoid_scoring::calibration::Calibration;
 
-pub(crate) use self::identify::Identifier;
+pub(crate) use self::identify::{Identifier, Scored};
 pub use self::{
     calibrate::{CalibrationReport, HeldOutRates},
     decision::{Candidate, Decision, Identification, Verification},

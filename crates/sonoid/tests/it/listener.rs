@@ -111,3 +111,44 @@ fn a_papers_scores_for_old_speakers_are_not_given_to_new_ones() {
     listener.set_gallery(&gallery).unwrap();
     assert_eq!(listener.finish().unwrap().ranking()[0].speaker(), "ann");
 }
+
+#[test]
+#[cfg(feature = "pretrained")]
+fn each_turn_comes_within_seven_tenths_of_a_second_of_its_pause() {
+    let names = ["john", "linda", "stranger", "john"];
+    for (rate, channels) in [(8_000, 2), (16_000, 1), (44_100, 2)] {
+        let mut listener = pretrained_pair().listen(rate).unwrap();
+        let mut found = Vec::new();
+        for name in names {
+            let mut clip = samples(&format!("test/{name}"));
+            let end = clip.iter().rposition(|sample| sample.abs() > 0.01).unwrap();
+            clip.truncate(end);
+            clip.resize(end + 7 * SECOND / 10, 0.0);
+            let clip = resample(&clip, RATE, rate).unwrap();
+            let frames: Vec<_> = clip.iter().flat_map(|&it| vec![it; channels]).collect();
+            for buffer in frames.chunks(100 * channels) {
+                listener.push_interleaved(buffer, channels).unwrap();
+            }
+            let turns: Vec<_> = std::iter::from_fn(|| listener.next_turn()).collect();
+            let heard: f64 = turns
+                .iter()
+                .map(|it| it.seconds().end - it.seconds().start)
+                .sum();
+            assert!(
+                heard > 0.85 * end as f64 / f64::from(RATE),
+                "{rate}: {turns:?}"
+            );
+            found.push((turns[0].speaker().map(str::to_owned), turns[0].voice()));
+            listener.end_turn().unwrap();
+            assert_eq!(listener.next_turn(), None);
+        }
+        if rate >= RATE {
+            let name = |name: &str| (name != "stranger").then(|| name.to_owned());
+            assert!(
+                found.iter().map(|it| it.0.clone()).eq(names.map(name)),
+                "{found:?}"
+            );
+            assert_eq!([found[0].1, found[1].1, found[3].1], [1, 2, 1]);
+        }
+    }
+}

@@ -43,5 +43,9 @@ mod timeline;
 mod tones;
 #[cfg(feature = "files")]
 mod training;
+#[cfg(all(feature = "files", feature = "pretrained"))]
+mod transcript;
 #[cfg(feature = "files")]
 mod voiceprints;
+#[cfg(all(feature = "files", feature = "pretrained"))]
+mod voices;

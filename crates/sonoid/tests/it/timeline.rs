@@ -71,13 +71,15 @@ fn length<'a>(truth: impl IntoIterator<Item = &'a Truth<'a>>) -> f64 {
 
 #[test]
 fn a_conversation_of_several_blocks_keeps_its_turns() {
-    let once = sample_conversation();
-    let found = timeline(&pretrained_pair(), once.repeat(5));
-    assert_eq!(found.turns().len(), 5 * TURNS.len(), "{found:?}");
+    let mut once = sample_conversation();
+    once.resize(250 * SECOND, 0.0);
+    let found = timeline(&pretrained_pair(), once.repeat(2));
+    assert_eq!(found.turns().len(), 2 * TURNS.len(), "{found:?}");
     for (index, turn) in found.turns().iter().enumerate() {
         let (time, speaker) = &TURNS[index % TURNS.len()];
         let offset = (index / TURNS.len() * once.len()) as f64 / f64::from(RATE);
         assert_eq!(turn.speaker(), *speaker, "{turn:?}");
+        assert_eq!(turn.voice(), [1, 2, 3, 1, 3, 2][index % TURNS.len()]);
         assert!(
             (turn.seconds().start - offset - time.start).abs() < 0.5,
             "{turn:?}"
@@ -91,8 +93,8 @@ fn a_conversation_of_several_blocks_keeps_its_turns() {
 
 #[test]
 fn a_monologue_is_one_turn_and_a_long_pause_has_no_label() {
-    let clip = samples("test/john");
-    let monologue = clip.repeat(130 * SECOND / clip.len());
+    let clip = Vec::from_iter((1..=3).flat_map(|clip| samples(&format!("enroll/john/{clip}"))));
+    let monologue = clip.clone();
     let end = monologue.len() as f64 / f64::from(RATE);
     let found = timeline(
         &pretrained_pair(),
@@ -102,20 +104,21 @@ fn a_monologue_is_one_turn_and_a_long_pause_has_no_label() {
         panic!("{found:?}");
     };
     assert_eq!([first.speaker(), second.speaker()], [Some("john"); 2]);
+    assert_eq!(found.voices(), 1);
     assert!(first.seconds().start < 0.5 && (first.seconds().end - end).abs() < 0.5);
     assert!((second.seconds().start - end - 70.0).abs() < 0.5);
 }
 
 #[test]
 fn paper_recipes_follow_the_enrolled_and_name_everybody() {
-    // The second works at 8 kHz, and often confuses these two voices within a short window.
-    for (recipe, least) in [("clean-subband", 0.9), ("gmm", 0.55)] {
+    // The second works at 8 kHz.
+    for recipe in ["clean-subband", "gmm"] {
         let gallery = enrolled(Gallery::from_recipe(&Recipe::preset(recipe).unwrap()).unwrap());
         let found = timeline(&gallery, sample_conversation());
         assert!(found.turns().iter().all(|turn| turn.speaker().is_some()));
         let right = seconds(&found, &TURNS, |truth, label| truth == label);
         let enrolled = length(TURNS.iter().filter(|turn| turn.1.is_some()));
-        assert!(right > least * enrolled, "{recipe}: {found:?}");
+        assert!(right > 0.9 * enrolled, "{recipe}: {found:?}");
     }
 }
 
@@ -135,13 +138,11 @@ fn audio_without_speech_has_no_turns() {
 }
 
 #[test]
-fn it_can_be_cancelled_and_needs_speakers() {
+fn it_can_be_cancelled() {
     let audio = Audio::new(vec![0.0; 61 * SECOND], RATE).unwrap();
     let cancel = Progress::new(&|_| ControlFlow::Break(()));
     let result = pretrained_pair().timeline_with(&audio, IdentifyOptions::default(), cancel);
     assert!(matches!(result, Err(Error::Cancelled)));
-    let result = Gallery::pretrained().unwrap().timeline(&audio);
-    assert!(matches!(result, Err(Error::EmptyGallery)));
 }
 
 /// Twelve turns of 2 to 6 enrolled speakers and a stranger. Odd seeds have pauses between them.
@@ -210,7 +211,6 @@ fn real_conversations_get_the_right_labels() {
         ),
     ] {
         let [mut right, mut wrong, mut all, mut named, mut strange] = [0.0; 5];
-        // The timeline's constants were chosen on seeds 0 to 9.
         for seed in 100..110 {
             let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
             let (mut samples, truth) =

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Audio, Gallery, Piece, Recognizer, Result, Warning,
-    gallery::{scorer::Utterance, summary},
+    gallery::{scorer::Utterance, summary, voices::PieceSample},
 };
 
 /// The most recordings that are compared with each other, which bounds the memory for excerpts.
@@ -42,6 +42,7 @@ struct Recording<'a> {
     audio: &'a Audio,
     pieces: Box<dyn Iterator<Item = Result<Piece>> + 'a>,
     excerpt: Vec<Piece>,
+    spread: PieceSample,
     speech_seconds: f32,
     repeated_seconds: f32,
 }
@@ -85,6 +86,7 @@ impl<'a, R: Recognizer> Intake<'a, R> {
                 continue;
             };
             recording.speech_seconds += piece.speech_seconds();
+            recording.spread.add(&piece);
             // Only a recording's sole piece can be so short.
             let is_speech = recording.speech_seconds >= MIN_SPEECH_SECONDS;
             let is_new = is_speech && self.known_pieces.insert(summary::hash(&piece));
@@ -112,6 +114,7 @@ impl<'a, R: Recognizer> Intake<'a, R> {
             audio,
             pieces: Box::new(self.recognizer.segmenter().read(audio)?),
             excerpt: Vec::new(),
+            spread: PieceSample::default(),
             speech_seconds: 0.0,
             repeated_seconds: 0.0,
         }))
@@ -132,6 +135,8 @@ impl<'a, R: Recognizer> Intake<'a, R> {
             });
         }
         if !recording.excerpt.is_empty() {
+            let voices = recording.spread.voices(self.recognizer.segmenter())?;
+            self.warnings.extend(voices.and_then(|it| it.warning(name)));
             let excerpt = Excerpt::new(self.recognizer, name, recording.excerpt)?;
             excerpt.add_embedding_to(&mut self.embedding_sum);
             self.group.push(excerpt);

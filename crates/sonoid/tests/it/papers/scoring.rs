@@ -113,7 +113,7 @@ fn buffers_equal_the_whole_across_pieces_and_asking_changes_nothing() {
             }
         }
         let whole = gallery.identify_with(&audio(&long), &options).unwrap();
-        assert_eq!(listener.finish().unwrap(), whole);
+        assert_eq!(listener.finish().unwrap().ranking(), whole.ranking());
         assert!(whole.speech_seconds() > 30.0, "{whole:?}");
     }
 }

@@ -1,0 +1,135 @@
+//! Agglomerative clustering with resegmentation, in one block and across many.
+
+use std::num::NonZeroUsize;
+
+use crate::{Speech, Voices};
+
+/// The segments in a window, of which each starts as a cluster. Shorter windows cluster by what is
+/// said, and longer ones hold several turns.
+const WINDOW_SEGMENTS: usize = 12;
+/// The most windows, which bounds the time that a block takes.
+const MAX_WINDOWS: usize = 256;
+/// With this many clusters or fewer, each merge is followed by resegmentation.
+const FEW_CLUSTERS: usize = 24;
+/// What a change of voice costs, in cosines of segments. It is high while clusters are merged, so
+/// that none comes to stand for a kind of sound, and low at the end, so that short turns are found.
+const MERGING_SWITCH_COST: f64 = 0.9;
+const FINAL_SWITCH_COST: f64 = 0.35;
+const FINAL_PASSES: usize = 2;
+
+/// A label for each segment of a block of up to several minutes. Labels count from 0 by first
+/// appearance, and there are `at_least` as many if the speech has 2 s for each.
+pub fn cluster(speech: &Speech, at_least: usize) -> Vec<usize> {
+    let segments = speech.segments().len();
+    let windows = ((segments + WINDOW_SEGMENTS / 2) / WINDOW_SEGMENTS).clamp(1, MAX_WINDOWS);
+    let mut labels: Vec<_> = (0..segments).map(|it| it * windows / segments).collect();
+    let mut voices = Voices::of(speech, &labels);
+    loop {
+        if voices.len() <= FEW_CLUSTERS {
+            resegment(
+                speech,
+                &mut voices,
+                &mut labels,
+                MERGING_SWITCH_COST,
+                at_least,
+            );
+        }
+        let Some(pair) = voices.closest_pair().filter(|_| voices.len() > at_least) else {
+            break;
+        };
+        if voices.len() <= FEW_CLUSTERS && !pair.is_one_voice() {
+            break;
+        }
+        voices.merge(&pair);
+        labels.iter_mut().for_each(|it| *it = pair.relabel(*it));
+    }
+    for _ in 0..FINAL_PASSES {
+        resegment(
+            speech,
+            &mut voices,
+            &mut labels,
+            FINAL_SWITCH_COST,
+            at_least,
+        );
+    }
+    labels
+}
+
+/// Labels the speech afresh and updates the voices, unless that would leave too few.
+fn resegment(
+    speech: &Speech,
+    voices: &mut Voices,
+    labels: &mut Vec<usize>,
+    switch_cost: f64,
+    at_least: usize,
+) {
+    let mut new = voices.label(speech, switch_cost);
+    if renumber(new.iter_mut()) >= at_least.min(voices.len()) {
+        (*voices, *labels) = (Voices::of(speech, &new), new);
+    }
+}
+
+/// Numbers labels by first appearance, and counts them.
+fn renumber<'a>(labels: impl Iterator<Item = &'a mut usize>) -> usize {
+    let mut seen = Vec::new();
+    for label in labels {
+        let place = seen.iter().position(|it| it == label);
+        let number = place.unwrap_or(seen.len());
+        seen.extend(place.is_none().then_some(*label));
+        *label = number;
+    }
+    seen.len()
+}
+
+/// Tells the voices of a recording of any length apart, a block of a few minutes at a time.
+///
+/// It keeps every d-vector, which is 9 MB for an hour of speech.
+#[derive(Clone, Debug)]
+pub struct Diarizer {
+    count: Option<NonZeroUsize>,
+    voices: Voices,
+    blocks: Vec<Speech>,
+}
+
+impl Diarizer {
+    /// Takes the number of voices, or finds it.
+    pub fn new(count: Option<NonZeroUsize>) -> Self {
+        Self {
+            count,
+            voices: Voices::default(),
+            blocks: Vec::new(),
+        }
+    }
+
+    /// Takes the next block, and returns its own [clusters](cluster()). Several of them may turn out
+    /// to be one voice.
+    pub fn push(&mut self, block: Speech) -> Vec<usize> {
+        let labels = cluster(&block, self.at_least());
+        self.voices.link(&block, &labels, self.at_least());
+        self.blocks.push(block);
+        labels
+    }
+
+    /// For each block, the voice of each segment. Voices count from 0 by first appearance.
+    pub fn finish(mut self) -> Vec<Vec<usize>> {
+        while self.count.is_some_and(|it| self.voices.len() > it.get())
+            && let Some(pair) = self.voices.closest_pair()
+        {
+            self.voices.merge(&pair);
+        }
+        let mut labels = Vec::new();
+        // A voice that was asked for may only win a turn if changing costs less.
+        for switch_cost in [1.0, 0.25, 0.0].map(|share| share * FINAL_SWITCH_COST) {
+            let label = |block| self.voices.label(block, switch_cost);
+            labels = self.blocks.iter().map(label).collect();
+            if renumber(labels.iter_mut().flatten()) >= self.at_least().min(self.voices.len()) {
+                break;
+            }
+        }
+        labels
+    }
+
+    fn at_least(&self) -> usize {
+        self.count.map_or(1, NonZeroUsize::get)
+    }
+}

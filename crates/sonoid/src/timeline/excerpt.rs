@@ -1,0 +1,76 @@
+//! One voice's audio, to enrol it from.
+
+use std::ops::Range;
+
+use sonoid_core::{SampleReader, check_count, check_range};
+
+use super::Timeline;
+use crate::{Audio, Result};
+
+/// More adds nothing to a voiceprint.
+const MAX_SECONDS: f64 = 300.0;
+/// What is left out where a turn meets another, since the change is seldom placed exactly.
+const GUARD_SECONDS: f64 = 0.25;
+/// The samples that are read at once.
+const BLOCK: usize = 1 << 16;
+
+impl Timeline {
+    /// The speech of one [voice](super::Turn::voice) in the recording that this timeline was made
+    /// from: its longest turns, up to five minutes of them, joined in order of time.
+    ///
+    /// ```
+    /// # #[cfg(all(feature = "files", feature = "pretrained"))] {
+    /// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples")).unwrap();
+    /// # use sonoid::{Audio, Gallery};
+    /// let (mut gallery, meeting) = (Gallery::pretrained()?, Audio::open("conversation.ogg")?);
+    /// let timeline = gallery.timeline(&meeting)?;
+    /// gallery.enroll("john", &timeline.audio_of(2, &meeting)?)?;
+    ///
+    /// let result = gallery.identify(&Audio::open("test/john.flac")?)?;
+    /// assert_eq!(result.decision().speaker(), Some("john"));
+    /// # }
+    /// # Ok::<(), sonoid::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If there is no such voice, or the recording cannot be read again, as a pipe cannot.
+    pub fn audio_of(&self, voice: usize, recording: &Audio) -> Result<Audio> {
+        check_count("voices", self.voices(), 1)?;
+        check_range("the voice", voice, 1..=self.voices())?;
+        let sample_rate = recording.samples()?.sample_rate();
+        let mut reader = SampleReader::new(recording, sample_rate)?;
+        let (mut samples, mut position) = (Vec::new(), 0);
+        for seconds in self.excerpts(voice) {
+            let index = |seconds: f64| (seconds * f64::from(sample_rate)) as u64;
+            let (start, end) = (index(seconds.start), index(seconds.end));
+            for from in (position..start).step_by(BLOCK) {
+                reader.read((start - from).min(BLOCK as u64) as usize)?;
+            }
+            samples.extend(reader.read((end - start) as usize)?);
+            position = end;
+        }
+        Ok(Audio::new(samples, sample_rate)?)
+    }
+
+    fn excerpts(&self, voice: usize) -> Vec<Range<f64>> {
+        let turns = self.turns.iter().enumerate();
+        let own = turns.filter(|(_, turn)| turn.voice == voice);
+        let guarded = own.map(|(index, turn)| {
+            let (before, after) = (self.turns[..index].last(), self.turns.get(index + 1));
+            let start = before.map_or(0.0, |it| it.end + GUARD_SECONDS);
+            let end = after.map_or(f64::INFINITY, |it| it.start - GUARD_SECONDS);
+            turn.start.max(start)..turn.end.min(end)
+        });
+        let mut excerpts: Vec<_> = guarded.collect();
+        excerpts.sort_by(|a, b| (b.end - b.start).total_cmp(&(a.end - a.start)));
+        let mut left = MAX_SECONDS;
+        excerpts.retain_mut(|excerpt| {
+            excerpt.end = excerpt.end.min(excerpt.start + left);
+            left -= (excerpt.end - excerpt.start).max(0.0);
+            !excerpt.is_empty()
+        });
+        excerpts.sort_by(|a, b| a.start.total_cmp(&b.start));
+        excerpts
+    }
+}
