@@ -51,12 +51,12 @@ fn a_trained_gallery_is_closed_set_until_it_is_calibrated() {
     assert!(!gallery.is_open_set());
 
     gallery
-        .enroll_all(&first_voices(&BACKGROUND, 10), Progress::SILENT)
+        .enroll_all(&first_voices(&BACKGROUND, 8), Progress::SILENT)
         .unwrap();
     let report = gallery.calibrate(&fresh, Progress::SILENT).unwrap();
-    // So small a model takes a few voices for their neighbours, and they are left out.
-    let voices = report.speakers + report.strangers + report.warnings.len();
-    assert!(voices == 12 && report.speakers >= 7, "{report:?}");
+    // So small a model can take john, played fast, for linda, and he is then left out.
+    let enrolled = report.speakers + report.warnings.len();
+    assert_eq!((enrolled, report.strangers), (8, 4));
     assert!(report.held_out.is_none());
     assert!(report.cllr < 0.9 && gallery.is_open_set(), "{report:?}");
     assert!(!gallery.verify("linda", &clip).unwrap().is_accepted());

@@ -13,10 +13,14 @@ const SCORED_PIECES: usize = 12;
 /// A voice is somebody else's if their score leads by this share of a usual speaker's lead over
 /// others. On nine corpora no right name trailed by over 0.06, and 93% of swaps or more were caught.
 const WRONG_NAME_LEAD: f32 = 0.4;
+/// The same for a model that has no calibration yet.
+const UNPROVEN_LEAD: f32 = 0.8;
 /// The same for a stranger. It is high, because strangers who are merely alike are what a
 /// calibration must learn from. It catches 7 in 10 second names, and one that is missed only
 /// raises the threshold.
 const KNOWN_STRANGER_LEAD: f32 = 0.85;
+/// Among fewer, a stranger of one speaker's sex leads the rest by as much as that speaker does.
+const MIN_SPEAKERS_FOR_STRANGERS: usize = 5;
 
 /// A name in a corpus, and those of its recordings that may be used.
 pub(super) struct Voice<'a> {
@@ -56,10 +60,17 @@ impl<R: Recognizer> Gallery<R> {
         let matches = heard.iter().filter_map(|(_, best, _)| best.as_ref());
         let enrolled = matches.filter(|best| best.lead_over_own.is_some());
         let usual_lead = median(enrolled.map(|best| best.lead).collect()).filter(|&it| it > 0.0);
+        // A model that was never calibrated may be weak, and leaving out its errors would flatter it.
+        let wrong_name_lead = if self.is_open_set() {
+            WRONG_NAME_LEAD
+        } else {
+            UNPROVEN_LEAD
+        };
+        let doubts_strangers = self.is_open_set() && speakers.len() >= MIN_SPEAKERS_FOR_STRANGERS;
         let is_another = |best: &Match| {
             usual_lead.is_some_and(|usual| match best.lead_over_own {
-                Some(lead) => lead > WRONG_NAME_LEAD * usual,
-                None => best.lead > KNOWN_STRANGER_LEAD * usual,
+                Some(lead) => lead > wrong_name_lead * usual,
+                None => doubts_strangers && best.lead > KNOWN_STRANGER_LEAD * usual,
             })
         };
         let mut kept = Vec::new();
