@@ -67,14 +67,6 @@ pub trait Recognizer: Send + Sync {
         None
     }
 
-    /// The share of the recogniser's bands that a voiceprint has, if that is known.
-    ///
-    /// A recording that [shares](Comparison::bandwidth) far fewer with it, such as a call against a
-    /// wide-band enrolment, cannot be from the enrolment's setting, so less is asked of its score.
-    fn bandwidth(&self, _voiceprint: &Self::Voiceprint) -> Option<f32> {
-        None
-    }
-
     /// Prepares any number of voiceprints for scoring, even none.
     ///
     /// # Errors

@@ -109,7 +109,12 @@ impl Model {
         augmenter: &MelAugmenter<'_>,
     ) -> Result<(u64, Fold)> {
         let clean = self.statistics(piece)?;
-        let mut with_copies = clean.clone();
+        let weighted = |it: &BaumWelch| BaumWelch {
+            counts: &it.counts * self.recipe.clean_weight,
+            sums: &it.sums * self.recipe.clean_weight,
+        };
+        let with_copies = clean.iter().map(|band| band.as_ref().map(weighted));
+        let mut with_copies: Vec<_> = with_copies.collect();
         let content = piece.energies().to_slice().expect("pieces are row-major");
         let rng = &mut parallel::content_rng(self.recipe.seed, content);
         for &snr_db in &self.recipe.enrollment_snrs_db {

@@ -14,7 +14,7 @@
 //!    count n꜀ and a centred, whitened first-order sum f꜀. Part of the channel's cepstral bias is
 //!    removed from them.
 //! 2. **Probe.** A test piece becomes the supervector f꜀/√n꜀, length-normalised. A
-//!    recording's probe p is the mean of its pieces', weighted by their speech.
+//!    recording's probe p is the mean of its pieces', weighted by their speech and its SNR.
 //! 3. **Multi-condition enrolment.** The statistics of each piece and of noisy copies of it are
 //!    pooled, and relevance MAP gives the supervector g = w꜀^¼ f꜀/(n꜀ + r), with w the UBM's weights.
 //! 4. **NAP.** A soft [nuisance attribute projection](sonoid_adapt::Nap) is applied to g alone, so

@@ -4,12 +4,21 @@ use std::fmt;
 
 use ndarray::Array1;
 use sonoid_adapt::{BaumWelch, Quantized};
-use sonoid_core::Result;
+use sonoid_core::{Piece, Result};
 
 use crate::{
     fusion::{BandProbe, has_band},
     model::Model,
 };
+
+/// A piece at this SNR counts for half its speech, so that babble which passes for speech does not
+/// drown a clear voice in the same recording.
+const HALF_WEIGHT_SNR_DB: f32 = 5.0;
+
+/// What a piece counts for in a probe.
+pub(crate) fn clear_seconds(piece: &Piece) -> f32 {
+    piece.speech_seconds() / (1.0 + 10_f32.powf((HALF_WEIGHT_SNR_DB - piece.snr_db()) / 10.0))
+}
 
 /// What a [`Robust`](crate::Robust) recogniser keeps of a recording under test.
 ///
@@ -17,7 +26,7 @@ use crate::{
 /// one product for each speaker however long the recording.
 #[derive(Clone, Default)]
 pub struct RobustProbe {
-    /// For each band, the sum of the supervectors times their seconds of speech, and of the seconds.
+    /// For each band, the sum of the supervectors times their clear seconds, and of those seconds.
     sums: Vec<Option<(Array1<f32>, f64)>>,
     seconds: f64,
 }

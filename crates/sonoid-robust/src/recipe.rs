@@ -31,6 +31,13 @@ pub struct RobustRecipe {
     pub frame_step: usize,
     /// Each piece of enrolment speech is used clean, and with noise at each of these.
     pub enrollment_snrs_db: Vec<f32>,
+    /// How many copies the clean piece counts as, from 0.1 to 100 (1).
+    // Left out at 1, or the fingerprints of stored models would move.
+    #[serde(
+        default = "omitted::clean_weight",
+        skip_serializing_if = "omitted::is_clean_weight"
+    )]
+    pub clean_weight: f32,
     /// The MAP relevance factor, in used frames of all those copies together.
     pub relevance: f32,
     /// The share of a voiceprint that [NAP](sonoid_adapt::Nap) leaves along its weakest axis (0.3).
@@ -109,6 +116,12 @@ mod omitted {
     pub(super) fn frame_step() -> usize {
         1
     }
+    pub(super) fn clean_weight() -> f32 {
+        1.0
+    }
+    pub(super) fn is_clean_weight(weight: &f32) -> bool {
+        *weight == clean_weight()
+    }
     pub(super) fn nap_kept() -> f32 {
         0.3
     }
@@ -133,6 +146,7 @@ impl RobustRecipe {
         check_range("quiet_share", self.quiet_share, 0.0..=0.9)?;
         check_range("frame_step", self.frame_step, 1..=10)?;
         check_snrs(&self.enrollment_snrs_db)?;
+        check_range("clean_weight", self.clean_weight, 0.1..=100.0)?;
         check_range("relevance", self.relevance, 0.01..=1e6)?;
         check_range("nap_kept", self.nap_kept, 0.0..=1.0)?;
         check_range("cohort_rank", self.cohort_rank, 1..=256)?;

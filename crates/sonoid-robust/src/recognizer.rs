@@ -10,7 +10,7 @@ use sonoid_core::{
 
 use crate::{
     RobustProbe, RobustRecipe, RobustRoster, RobustVoiceprint, band::Band,
-    features::SharedEnergies, model::Model, training,
+    features::SharedEnergies, model::Model, probe, training,
 };
 
 /// The default recogniser. A clone shares its background model.
@@ -143,7 +143,11 @@ impl Recognizer for Robust {
         if !probe.fits(&self.0) {
             return Err(misshapen("a probe"));
         }
-        probe.add(&self.0, self.0.statistics(piece)?, piece.speech_seconds());
+        probe.add(
+            &self.0,
+            self.0.statistics(piece)?,
+            probe::clear_seconds(piece),
+        );
         Ok(())
     }
 

@@ -130,11 +130,6 @@ impl Recognizer for Builtin {
             .self_score(own!(Voiceprint, voiceprint).ok()?))
     }
 
-    fn bandwidth(&self, voiceprint: &Voiceprint) -> Option<f32> {
-        delegate!(self, |inner| inner
-            .bandwidth(own!(Voiceprint, voiceprint).ok()?))
-    }
-
     fn roster(&self, voiceprints: &[&Voiceprint]) -> Result<Roster> {
         delegate!(self, |inner| {
             let own = voiceprints

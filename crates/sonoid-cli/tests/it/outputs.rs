@@ -70,7 +70,7 @@ fn an_output_replaces_an_empty_file_and_itself_unless_that_is_read_only() {
         fs::set_permissions(desk.path(file), permissions).unwrap();
         desk.refuses(&line(writer, file), "read-only");
     }
-    assert!(svg_texts(&desk.text("out1")).contains(&"john (2)".into()));
+    assert!(svg_texts(&desk.text("out1")).contains(&"john (1)".into()));
 }
 
 #[test]

@@ -3,12 +3,8 @@
 use sonoid_dsp::{MelPlan, MelSettings, MelStream, Resampler};
 use sonoid_vad::Vad;
 
-use super::frames::Frames;
+use super::{frames::Frames, hangover::Hangover};
 use crate::Result;
-
-/// A frame is speech above this probability. It is under a half because speech lost in babble costs
-/// more than babble kept; it was chosen on audiobooks at 0 dB. Hysteresis did no better.
-const THRESHOLD: f32 = 0.4;
 
 /// Frames a stream by the recogniser's plan, and gives each frame once the VAD has judged it.
 #[derive(Clone, Debug)]
@@ -18,6 +14,7 @@ pub(super) struct Framer {
     /// What makes the VAD's energies, unless they are the recogniser's own.
     vad_front_end: Option<(Resampler, MelStream)>,
     vad: Vad,
+    hangover: Hangover,
     /// Samples and energies that still lack their flags.
     pending: Frames,
     frames_given: u64,
@@ -35,6 +32,7 @@ impl Framer {
             stream: mel.stream(),
             vad_front_end: (settings != *vad.settings()).then(|| (resampler, vad.stream())),
             vad: Vad::new(),
+            hangover: Hangover::default(),
             pending: Frames::new(mel),
             frames_given: 0,
             flags: Vec::new(),
@@ -53,7 +51,7 @@ impl Framer {
             energies = stream.push(&resampled)?;
         }
         self.flags
-            .extend(is_speech(self.vad.push(energies.view())?));
+            .extend(self.hangover.flags(self.vad.push(energies.view())?));
         Ok(self.take(false))
     }
 
@@ -63,9 +61,10 @@ impl Framer {
             let mut resampled = Vec::new();
             resampler.finish(&mut resampled);
             let energies = stream.push(&resampled)?;
-            self.flags.extend(is_speech(vad.push(energies.view())?));
+            self.flags
+                .extend(self.hangover.flags(vad.push(energies.view())?));
         }
-        self.flags.extend(is_speech(vad.finish()));
+        self.flags.extend(self.hangover.flags(vad.finish()));
         Ok(self.take(true))
     }
 
@@ -92,10 +91,6 @@ impl Framer {
         let center = center * u64::from(vad.sample_rate) / u64::from(own.sample_rate);
         (nearest_frame(vad, center) - self.first_flag) as usize
     }
-}
-
-fn is_speech(probabilities: Vec<f32>) -> impl Iterator<Item = bool> {
-    probabilities.into_iter().map(|p| p > THRESHOLD)
 }
 
 /// The frame whose centre is nearest to a sample.

@@ -13,6 +13,7 @@ mod activity;
 mod cutter;
 mod framer;
 mod frames;
+mod hangover;
 mod piece;
 mod samples;
 mod segmenter;

@@ -17,8 +17,8 @@ use crate::{Audio, Error, Result, check_count, check_range};
 pub const MIN_SPEECH_SECONDS: f32 = 0.2;
 
 /// What is kept on each side of speech for a recogniser that reads the flags. It shows the
-/// background, and gives deltas their context.
-const MARGIN_SECONDS: f32 = 0.15;
+/// background, and gives deltas their context. At 0.15, errors in noise rise by a thirtieth.
+const MARGIN_SECONDS: f32 = 0.3;
 /// The same for one that takes all samples. In noise the VAD misses weak sounds at the edges of
 /// words, and the papers' recipes score every frame of a clip.
 const WIDE_MARGIN_SECONDS: f32 = 0.4;
@@ -61,7 +61,7 @@ impl Segmenter {
     }
 
     /// For a recogniser that works from [mel energies](Piece::energies) with these settings, and
-    /// reads their [flags](Piece::is_speech). Its pieces keep 0.15 s on each side of speech.
+    /// reads their [flags](Piece::is_speech). Its pieces keep 0.3 s on each side of speech.
     ///
     /// # Errors
     ///

@@ -75,11 +75,10 @@ fn pieces_hold_their_length_of_speech_at_any_rate() {
     for segmenter in segmenters() {
         let pieces = read(&segmenter, &conversation);
         let (last, whole) = pieces.split_last().unwrap();
-        assert!(
-            whole
-                .iter()
-                .all(|piece| (piece.speech_seconds() - 3.0).abs() < 0.05)
-        );
+        // Digital silence between words can pass for speech, and is then dropped.
+        for seconds in whole.iter().map(Piece::speech_seconds) {
+            assert!((2.9..3.02).contains(&seconds), "{seconds}");
+        }
         assert!((1.0..=4.0).contains(&last.speech_seconds()));
         let found: f32 = pieces.iter().map(Piece::speech_seconds).sum();
         // The turns include their pauses for breath.
@@ -150,7 +149,7 @@ fn a_long_pause_leaves_only_its_margins() {
     );
     let runs = pieces[0].is_speech().chunk_by(bool::eq);
     let pauses: Vec<_> = runs.filter(|run| !run[0]).map(<[bool]>::len).collect();
-    assert_eq!((pieces.len(), &pauses[..]), (1, &[15, 30, 15][..]));
+    assert_eq!((pieces.len(), &pauses[..]), (1, &[30, 60, 30][..]));
 }
 
 #[test]

@@ -5,22 +5,23 @@ use nalgebra::SVector;
 use super::{Calibration, Conditions};
 use crate::metrics::probit;
 
-pub(super) const TERMS: usize = 20;
+pub(super) const TERMS: usize = 23;
 pub(super) type Terms = SVector<f64, TERMS>;
 
-/// The weights before any are fitted, and what a fit is pulled towards. They are those that
+/// The weights before any are fitted, and what a fit is pulled towards. They are about those that
 /// Sonoid's default recogniser gave on six corpora.
 pub(super) const PRIOR: [f64; TERMS] = [
     -0.45, 1.35, 0.05, 1.8, -0.6, 1.15, 0.05, 0.64, 0.14, 0.26, 4.3, 0.8, 3.35, -0.45, -0.45, 2.25,
-    4.8, -5.9, 2.5, -1.55,
+    4.8, -5.9, 2.5, -1.55, 1.5, 1.5, -1.4,
 ];
 
 /// The weights for a calibration that was stored before there was an allowance. Its model never
 /// heard a shared setting and its voiceprints have no self score, so a speaker who is alone in the
 /// gallery must score far more: with the model of that time, 1.6 deviations take the worst rate of
-/// strangers from 31% to 15%, and every other to 3% or less.
+/// strangers from 31% to 15%, and every other to 3% or less. They have no SNR either.
 pub(super) fn cautious() -> [f64; TERMS] {
-    let (mut weights, alone_without_self_score) = (PRIOR, 10);
+    let (mut weights, alone_without_self_score, of_noise) = (PRIOR, 10, 20..);
+    weights[of_noise].fill(0.0);
     weights[alone_without_self_score] += 1.6;
     weights
 }
@@ -48,8 +49,9 @@ pub struct Search {
     pub conditions: Conditions,
     /// What that speaker's own enrolment scores against their voiceprint, if it is known.
     pub self_score: Option<f32>,
-    /// The share of the bands that this voiceprint has and the recording lacks, or 0 if unknown.
-    pub lost_bandwidth: f32,
+    /// The ratio of speech to noise in that enrolment. If it is not known, the recording's is
+    /// presumed.
+    pub enrolled_snr_db: Option<f32>,
     /// The raw scores of the other speakers.
     pub others: Vec<f32>,
 }
@@ -101,6 +103,15 @@ impl Calibration {
         let length = 0.55 - 3.0 / (seconds + 3.0);
         let [_, _, _, briefness, _, narrowness, _] = search.conditions.terms();
         let briefness = briefness - 0.3;
+        let below = |knee_db: f64, width_db: f64, snr_db: f32| {
+            1.0 / (1.0 + ((f64::from(snr_db) - knee_db) / width_db).exp())
+        };
+        let snr_db = search.conditions.snr_db;
+        let noisy_enrollment = below(20.0, 4.0, search.enrolled_snr_db.unwrap_or(snr_db));
+        // Noise on both sides may be the same noise. Noise that is new only lowers a score, and
+        // its knee is low because clean speech without pauses can read as 20 dB.
+        let shared_noise = noisy_enrollment * below(20.0, 4.0, snr_db) * (1.0 - known);
+        let new_noise = (1.0 - noisy_enrollment) * below(12.0, 3.0, snr_db);
         Terms::from([
             1.0,
             known,
@@ -122,6 +133,9 @@ impl Calibration {
             briefness * lacks_own,
             narrowness,
             narrowness * presumed,
+            shared_noise,
+            shared_noise * own / 6.0,
+            new_noise * own / 6.0,
         ])
     }
 }

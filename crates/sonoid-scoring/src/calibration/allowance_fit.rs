@@ -12,7 +12,7 @@ use crate::{Error, error::check_range};
 /// The false-accept rate that the held settings may have on average, and the rate above which one
 /// kind of search in one of them is weighted up.
 const MEAN_RATE: f64 = 0.01;
-const WORST_RATE: f64 = 0.02;
+const WORST_RATE: f64 = 0.0125;
 /// What naming a stranger costs beside missing a speaker, and the most that this is multiplied by.
 const COST: f64 = 10.0;
 const MAX_BOOST: f64 = 8.0;

@@ -51,6 +51,7 @@
 //! - A shared setting lifts the scores of *all* who were enrolled in it.
 //! - In the enrolment's setting the true speaker scores about what their own enrolment does, its
 //!   *self score*, and a stranger scores a share of that.
+//! - Noise or music can be shared only if the enrolment has some too.
 //!
 //! The [allowance](Calibration::allowance) is a linear function of such terms, and is added to the
 //! threshold. Its weights come from a logistic regression in which a stranger's name costs more in
@@ -132,7 +133,10 @@ pub struct Calibration {
     non_target_mean: f64,
     #[serde(deserialize_with = "stored::size")]
     non_target_deviation: f64,
-    #[serde(default = "allowance::cautious", deserialize_with = "stored::weights")]
+    #[serde(
+        default = "allowance::cautious",
+        deserialize_with = "stored::allowance"
+    )]
     allowance: [f64; allowance::TERMS],
 }
 

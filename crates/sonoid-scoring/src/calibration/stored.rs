@@ -17,6 +17,21 @@ where
     Ok(weights)
 }
 
+/// Weights that are left off the end are 0, so that terms can be added under a stored calibration.
+pub(super) fn allowance<'de, D: Deserializer<'de>, const N: usize>(
+    source: D,
+) -> Result<[f64; N], D::Error> {
+    let stored = Vec::<f64>::deserialize(source)?;
+    let mut weights = [0.0; N];
+    if stored.len() > N {
+        return Err(D::Error::invalid_length(stored.len(), &"fewer weights"));
+    }
+    for (weight, stored) in weights.iter_mut().zip(stored) {
+        *weight = check("weight", stored, -LARGEST)?;
+    }
+    Ok(weights)
+}
+
 pub(super) fn number<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
     check("mean", f64::deserialize(source)?, -LARGEST)
 }
@@ -69,7 +84,7 @@ mod tests {
                 score: 0.0,
                 conditions,
                 self_score: Some(f32::MAX),
-                lost_bandwidth: f32::MAX,
+                enrolled_snr_db: Some(f32::MAX),
                 others: vec![f32::MAX],
             };
             assert!(extreme.allowance(&search).is_finite());

@@ -121,7 +121,7 @@ fn searches(size: usize, lift: f64, seed: u64) -> Searches {
             score: others.pop().unwrap(),
             conditions: at(30.0),
             self_score: Some(22.0 + lift as f32),
-            lost_bandwidth: 0.0,
+            enrolled_snr_db: None,
             others,
         }
     };
@@ -164,12 +164,12 @@ fn a_fitted_allowance_holds_the_rate_in_a_setting_that_it_has_not_seen() {
 
 #[test]
 fn an_adapted_threshold_falls_by_its_share_but_rises_all_that_is_needed() {
-    let (trials, usual) = (trials(), searches(1, 0.0, 1));
+    let (trials, usual) = (trials(), searches(1, 8.0, 1));
     let mut calibration = Calibration::fit(&trials).unwrap();
     calibration.fit_allowance([&usual]).unwrap();
     let adapt = |searches: &Searches, share| calibration.adapt(&trials, [searches], share);
     let moved = |by: f32| {
-        let mut searches = searches(1, 0.0, 2);
+        let mut searches = searches(1, 8.0, 2);
         searches.strangers.iter_mut().for_each(|it| it.score += by);
         searches
     };

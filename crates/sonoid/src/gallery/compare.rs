@@ -134,8 +134,11 @@ impl<R: Recognizer> Gallery<R> {
         b: &Side<R>,
     ) -> Result<Verification> {
         let claim = |enrolled: &Side<R>, test: &Side<R>| -> Result<Verification> {
-            let claimed = enrolled.voiceprint.as_ref();
-            let scorer = Scorer::new(&self.recognizer, claimed.as_slice())?;
+            let claimed = enrolled
+                .voiceprint
+                .iter()
+                .map(|it| (it, enrolled.utterance.snr));
+            let scorer = Scorer::new(&self.recognizer, claimed)?;
             Ok(self.verification(point, &scorer.evidence(&test.utterance)?))
         };
         let (one, other) = (claim(a, b)?, claim(b, a)?);

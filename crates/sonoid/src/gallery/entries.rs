@@ -7,7 +7,7 @@ use sonoid_core::Archive;
 use super::{
     Gallery, names,
     register::Member,
-    summary::{Lengths, Summary},
+    summary::{StoredSummary, Summary},
 };
 use crate::{Error, Persistent, Result};
 
@@ -18,7 +18,7 @@ pub(super) struct Entry {
     pub(super) name: String,
     voiceprint: Value,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    summary: Option<Lengths>,
+    summary: Option<StoredSummary>,
 }
 
 impl<R: Persistent> Gallery<R> {
@@ -61,7 +61,7 @@ impl<R: Persistent> Gallery<R> {
         name: &str,
         owner: &str,
         archive: &mut Archive<'a>,
-    ) -> Result<(Value, Option<Lengths>)> {
+    ) -> Result<(Value, Option<StoredSummary>)> {
         let (_, member) = self.find(name)?;
         let record = self.recognizer.voiceprint_to_record(&member.voiceprint)?;
         Ok((
@@ -73,14 +73,14 @@ impl<R: Persistent> Gallery<R> {
     /// The inverse of [`store`](Self::store).
     pub(super) fn restore(
         &self,
-        (settings, lengths): (Value, Option<Lengths>),
+        (settings, summary): (Value, Option<StoredSummary>),
         owner: &str,
         archive: &mut Archive<'_>,
     ) -> Result<Member<R::Voiceprint>> {
         let record = archive.take(owner, settings);
         Ok(Member {
             voiceprint: self.recognizer.voiceprint_from_record(&record)?.into(),
-            summary: Summary::take(owner, archive, lengths)?.into(),
+            summary: Summary::take(owner, archive, summary)?.into(),
         })
     }
 }

@@ -69,8 +69,8 @@ impl<R: Recognizer> Gallery<R> {
         options: impl Into<IdentifyOptions>,
     ) -> Result<Verification> {
         let point = self.operating_point(&options.into())?;
-        let claimed = self.get(name)?;
-        let scorer = Scorer::new(&self.recognizer, &[claimed])?;
+        let (_, claimed) = self.find(name)?;
+        let scorer = Scorer::new(&self.recognizer, [claimed.scored()])?;
         let (evidence, voices) = self.examine(&scorer, audio)?;
         let mut whole = self.verification(&point, &evidence);
         let mut foreign_share = 0.0;
@@ -167,8 +167,8 @@ impl<R: Recognizer> Gallery<R> {
         if let Some(ready) = self.scorer.get() {
             return Ok(ready);
         }
-        let voiceprints: Vec<_> = self.voiceprints.values().map(Arc::as_ref).collect();
-        let scorer = Scorer::new(&self.recognizer, &voiceprints)?;
+        let speakers = self.voiceprints.iter().map(|(_, member)| member.scored());
+        let scorer = Scorer::new(&self.recognizer, speakers)?;
         Ok(self
             .scorer
             .get_or_init(|| (scorer, self.speakers().collect())))

@@ -21,6 +21,7 @@ mod options;
 mod register;
 mod scorer;
 mod serialize;
+mod snr;
 mod speakers;
 mod summary;
 mod threshold;

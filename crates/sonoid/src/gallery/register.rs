@@ -5,12 +5,19 @@ use std::{
     sync::Arc,
 };
 
-use super::{names::canonical, summary::Summary};
+use super::{names::canonical, snr::MeanSnr, summary::Summary};
 
 /// All that is kept of a speaker. A clone shares it.
 pub(super) struct Member<V> {
     pub(super) voiceprint: Arc<V>,
     pub(super) summary: Arc<Summary>,
+}
+
+impl<V> Member<V> {
+    /// What a scorer takes.
+    pub(super) fn scored(&self) -> (&V, MeanSnr) {
+        (&self.voiceprint, self.summary.snr)
+    }
 }
 
 /// Speakers in order of name, who are found by any spelling of it.
@@ -47,10 +54,6 @@ impl<V> Register<V> {
         self.members.keys()
     }
 
-    pub(super) fn values(&self) -> impl Iterator<Item = &Arc<V>> {
-        self.members.values().map(|member| &member.voiceprint)
-    }
-
     /// The speaker who is spelt exactly so.
     pub(super) fn exact(&self, name: &str) -> Option<&Member<V>> {
         self.members.get(name)
@@ -64,10 +67,6 @@ impl<V> Register<V> {
             let other = || self.members.get_key_value(others?.first()?);
             self.members.get_key_value(&*name).or_else(other)
         })
-    }
-
-    pub(super) fn get(&self, name: &str) -> Option<&Arc<V>> {
-        self.find(name).map(|(_, member)| &member.voiceprint)
     }
 
     /// How the speaker of this name is spelt here, or would be.

@@ -5,21 +5,21 @@ use std::sync::Arc;
 use sonoid_core::MIN_SPEECH_SECONDS;
 use sonoid_scoring::calibration::Conditions;
 
-use super::threshold::RawScore;
+use super::{snr::MeanSnr, threshold::RawScore};
 use crate::{Comparison, Piece, Recognizer, Result, ScoreRule, Warning, builtin};
 
 /// A recogniser and a roster. It owns a share of both, so it can outlive its gallery.
 pub(super) struct Scorer<R: Recognizer> {
     pub(super) recognizer: Arc<R>,
     roster: Arc<R::Roster>,
-    enrollments: Arc<[Enrolled]>,
+    enrollments: Arc<[Enrollment]>,
 }
 
 /// What a decision needs to know of a voiceprint.
-struct Enrolled {
-    seconds: f32,
+struct Enrollment {
+    speech_seconds: f32,
     self_score: Option<f32>,
-    bandwidth: Option<f32>,
+    snr_db: Option<f32>,
 }
 
 /// A recording under test, as far as it has been heard.
@@ -27,8 +27,7 @@ struct Enrolled {
 pub(super) struct Utterance<P> {
     probe: P,
     speech_seconds: f64,
-    /// The sum of each piece's SNR times its seconds of speech.
-    snr_db_seconds: f64,
+    pub(super) snr: MeanSnr,
 }
 
 /// What a recording scored.
@@ -46,24 +45,34 @@ impl<P> Utterance<P> {
         piece: &Piece,
     ) -> Result<()> {
         recognizer.add_piece(&mut self.probe, piece)?;
-        let seconds = f64::from(piece.speech_seconds());
-        self.speech_seconds += seconds;
-        self.snr_db_seconds += seconds * f64::from(piece.snr_db());
+        self.speech_seconds += f64::from(piece.speech_seconds());
+        self.snr.add(piece);
         Ok(())
     }
 }
 
 impl<R: Recognizer> Scorer<R> {
-    pub(super) fn new(recognizer: &Arc<R>, voiceprints: &[&R::Voiceprint]) -> Result<Self> {
-        let enrollment = |it: &&_| Enrolled {
-            seconds: recognizer.speech_seconds(it),
-            self_score: recognizer.self_score(it),
-            bandwidth: recognizer.bandwidth(it),
+    /// Takes each voiceprint with the SNR of the speech behind it.
+    pub(super) fn new<'a>(
+        recognizer: &Arc<R>,
+        speakers: impl IntoIterator<Item = (&'a R::Voiceprint, MeanSnr)>,
+    ) -> Result<Self>
+    where
+        R::Voiceprint: 'a,
+    {
+        let split = |(voiceprint, snr): (_, MeanSnr)| {
+            let enrollment = Enrollment {
+                speech_seconds: recognizer.speech_seconds(voiceprint),
+                self_score: recognizer.self_score(voiceprint),
+                snr_db: snr.db(),
+            };
+            (voiceprint, enrollment)
         };
+        let (voiceprints, enrollments): (Vec<_>, Vec<_>) = speakers.into_iter().map(split).unzip();
         Ok(Self {
-            enrollments: voiceprints.iter().map(enrollment).collect(),
             recognizer: Arc::clone(recognizer),
-            roster: Arc::new(recognizer.roster(voiceprints)?),
+            roster: Arc::new(recognizer.roster(&voiceprints)?),
+            enrollments: enrollments.into(),
         })
     }
 
@@ -99,19 +108,17 @@ impl<R: Recognizer> Scorer<R> {
         } else {
             Vec::new()
         };
-        let snr_db = (utterance.snr_db_seconds / utterance.speech_seconds) as f32;
-        let raw = |(comparison, enrolled): (Comparison, &Enrolled)| RawScore {
+        let snr_db = utterance.snr.db().unwrap_or_default();
+        let raw = |(comparison, enrolled): (Comparison, &Enrollment)| RawScore {
             score: comparison.score,
             conditions: Conditions {
                 speech_seconds,
-                enrolled_seconds: enrolled.seconds,
+                enrolled_seconds: enrolled.speech_seconds,
                 snr_db,
                 bandwidth: comparison.bandwidth,
             },
             self_score: enrolled.self_score,
-            lost_bandwidth: enrolled
-                .bandwidth
-                .map_or(0.0, |own| own - comparison.bandwidth),
+            enrolled_snr_db: enrolled.snr_db,
         };
         Ok(Evidence {
             scores: comparisons

@@ -119,10 +119,6 @@ impl<R: Recognizer> Gallery<R> {
         found.ok_or_else(|| Error::NotEnrolled(name.into()))
     }
 
-    pub(super) fn get(&self, name: &str) -> Result<&Arc<R::Voiceprint>> {
-        Ok(&self.find(name)?.1.voiceprint)
-    }
-
     fn take(&mut self, name: &str) -> Result<Member<R::Voiceprint>> {
         self.scorer.take();
         self.voiceprints

@@ -1,4 +1,4 @@
-//! What is kept of a speaker's audio for checking later enrolments. No score depends on it.
+//! What a gallery keeps of a speaker's audio beside the voiceprint. No score depends on it.
 
 use std::collections::BTreeSet;
 
@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use sonoid_core::Archive;
 use twox_hash::XxHash64;
 
+use super::snr::MeanSnr;
 use crate::{Piece, Record, Result};
 
 /// It is empty for a speaker from format version 1.
@@ -16,14 +17,16 @@ pub(super) struct Summary {
     pub(super) pieces: BTreeSet<u64>,
     /// The direction of the first enrolment's embeddings; empty if the model has none.
     pub(super) embedding: Vec<i8>,
+    pub(super) snr: MeanSnr,
 }
 
-/// The lengths of a stored summary's arrays.
+/// A summary in a manifest, with the lengths of its arrays.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Lengths {
+pub(super) struct StoredSummary {
     pieces: usize,
     embedding: usize,
+    snr: MeanSnr,
 }
 
 pub(super) fn hash(piece: &Piece) -> u64 {
@@ -32,7 +35,11 @@ pub(super) fn hash(piece: &Piece) -> u64 {
 
 impl Summary {
     /// Stores its arrays beside those of the speaker `owner`, unless it is empty.
-    pub(super) fn put(&self, owner: &str, archive: &mut Archive<'_>) -> Result<Option<Lengths>> {
+    pub(super) fn put(
+        &self,
+        owner: &str,
+        archive: &mut Archive<'_>,
+    ) -> Result<Option<StoredSummary>> {
         if *self == Self::default() {
             return Ok(None);
         }
@@ -41,9 +48,10 @@ impl Summary {
             .with_copy("pieces", &hashes)
             .with_copy("embedding", &ArrayView1::from(&self.embedding));
         archive.put(&format!("{owner}.summary"), record);
-        Ok(Some(Lengths {
+        Ok(Some(StoredSummary {
             pieces: hashes.len(),
             embedding: self.embedding.len(),
+            snr: self.snr,
         }))
     }
 
@@ -51,17 +59,18 @@ impl Summary {
     pub(super) fn take(
         owner: &str,
         archive: &mut Archive<'_>,
-        lengths: Option<Lengths>,
+        stored: Option<StoredSummary>,
     ) -> Result<Self> {
-        let Some(lengths) = lengths else {
+        let Some(stored) = stored else {
             return Ok(Self::default());
         };
         let record = archive.take(&format!("{owner}.summary"), ().into());
-        let hashes = record.array::<u8, _>("pieces", lengths.pieces)?.to_vec();
+        let hashes = record.array::<u8, _>("pieces", stored.pieces)?.to_vec();
         let hashes = hashes.as_chunks().0.iter().copied();
         Ok(Self {
             pieces: hashes.map(u64::from_le_bytes).collect(),
-            embedding: record.array("embedding", lengths.embedding)?.to_vec(),
+            embedding: record.array("embedding", stored.embedding)?.to_vec(),
+            snr: stored.snr,
         })
     }
 }

@@ -11,7 +11,7 @@ pub(super) struct RawScore {
     pub(super) score: f32,
     pub(super) conditions: Conditions,
     pub(super) self_score: Option<f32>,
-    pub(super) lost_bandwidth: f32,
+    pub(super) enrolled_snr_db: Option<f32>,
 }
 
 pub(super) fn search<'a>(
@@ -22,7 +22,7 @@ pub(super) fn search<'a>(
         score: best.score,
         conditions: best.conditions,
         self_score: best.self_score,
-        lost_bandwidth: best.lost_bandwidth,
+        enrolled_snr_db: best.enrolled_snr_db,
         others: others.into_iter().map(|other| other.score).collect(),
     }
 }

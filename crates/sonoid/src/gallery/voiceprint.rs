@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sonoid_core::Archive;
 
-use super::{Gallery, Speaker, register::Member, summary::Lengths};
+use super::{Gallery, Speaker, register::Member, summary::StoredSummary};
 use crate::{ArchiveKind, Error, Fingerprint, GalleryFault, Persistent, Result};
 
 /// Of a voiceprint's bytes and of an export, as `docs/format.md` describes them.
@@ -21,7 +21,7 @@ struct Manifest {
     model: Fingerprint,
     voiceprint: Value,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    summary: Option<Lengths>,
+    summary: Option<StoredSummary>,
 }
 
 /// One speaker's voiceprint as a value, to keep in a database or to put into another gallery.

@@ -3,6 +3,7 @@
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use sonoid_core::{Reservoir, SampleReader, Simulator, check_count, parallel};
+use sonoid_dsp::augment;
 
 use super::{
     MIN_ENROLLED_CLIPS,
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     Audio, Error, Gallery, Progress, Recognizer, Result,
-    gallery::{scorer::Scorer, threshold::RawScore},
+    gallery::{scorer::Scorer, snr::MeanSnr, threshold::RawScore},
 };
 
 const CLIP_SECONDS: usize = 6;
@@ -31,6 +32,8 @@ enum Session {
     Recorded,
     /// The same, with each clip in a setting of its own.
     Mismatched,
+    /// The same, with only noise added, so that strangers keep the enrolments' microphone.
+    Noisier,
     /// Voiceprints of a few seconds, and the other clips as they are.
     Brief,
     /// Voiceprints and clips that all have this one setting.
@@ -42,16 +45,14 @@ impl Session {
         matches!(self, Self::Brief | Self::Shared(_))
     }
 
-    /// What a voice counts for. Real settings count most, and the simulated ones that are shared
-    /// count little each, being many and often harsher than any real one.
+    /// What a voice counts for. Real settings count most.
     fn weight(self) -> f32 {
-        match self {
-            Self::Recorded => 4.0,
-            Self::Mismatched | Self::Brief => 1.0,
-            Self::Shared(_) => 0.25,
-        }
+        if self == Self::Recorded { 4.0 } else { 1.0 }
     }
 }
+
+/// `None` if there was too little speech.
+type StandIn<R> = Option<(<R as Recognizer>::Voiceprint, MeanSnr)>;
 
 /// A corpus with the voiceprints of each session.
 pub(super) struct Sessions<'a, R: Recognizer> {
@@ -62,7 +63,7 @@ pub(super) struct Sessions<'a, R: Recognizer> {
     /// The length of all clips.
     seconds: f32,
     /// For each voice and session.
-    stand_ins: Vec<Vec<Option<R::Voiceprint>>>,
+    stand_ins: Vec<Vec<StandIn<R>>>,
 }
 
 impl<R: Recognizer> Gallery<R> {
@@ -81,7 +82,12 @@ impl<R: Recognizer> Gallery<R> {
             gallery: self,
             voices,
             simulator,
-            sessions: vec![Session::Recorded, Session::Mismatched, Session::Brief],
+            sessions: vec![
+                Session::Recorded,
+                Session::Mismatched,
+                Session::Brief,
+                Session::Noisier,
+            ],
             seconds: 0.0,
             stand_ins: Vec::new(),
         };
@@ -135,16 +141,18 @@ impl<R: Recognizer> Sessions<'_, R> {
         let mut rosters = Vec::new();
         for (index, session) in self.sessions.iter().enumerate() {
             let voiceprint = |voice: usize| match session.has_stand_ins() {
-                true => self.stand_ins[voice][index].as_ref(),
+                true => self.stand_ins[voice][index]
+                    .as_ref()
+                    .map(|(it, snr)| (it, *snr)),
                 false => self
                     .gallery
                     .voiceprints
-                    .get(self.voices[voice].name)
-                    .map(|it| &**it),
+                    .find(self.voices[voice].name)
+                    .map(|(_, member)| member.scored()),
             };
             let members = (0..self.voices()).filter_map(|voice| Some((voice, voiceprint(voice)?)));
             let (voices, voiceprints): (Vec<_>, Vec<_>) = members.unzip();
-            rosters.push((voices, Scorer::new(&self.gallery.recognizer, &voiceprints)?));
+            rosters.push((voices, Scorer::new(&self.gallery.recognizer, voiceprints)?));
         }
 
         let stage = progress.stage("scoring clips", self.voices())?;
@@ -227,12 +235,12 @@ impl<R: Recognizer> Sessions<'_, R> {
         excerpts.chain(clips.iter().cloned()).collect()
     }
 
-    fn stand_ins(&self, samples: &[f32], voice: usize) -> Result<Vec<Option<R::Voiceprint>>> {
+    fn stand_ins(&self, samples: &[f32], voice: usize) -> Result<Vec<StandIn<R>>> {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(voice as u64);
         let recognizer = &self.gallery.recognizer;
         let enroll = |&session: &Session| {
             let seconds = match session {
-                Session::Recorded | Session::Mismatched => return Ok(None),
+                Session::Recorded | Session::Mismatched | Session::Noisier => return Ok(None),
                 Session::Brief => rng.random_range(1.0..8.0),
                 Session::Shared(_) => 30.0,
             };
@@ -241,9 +249,11 @@ impl<R: Recognizer> Sessions<'_, R> {
                 .min((seconds * self.sample_rate() as f32) as usize);
             let heard = self.record(samples[..length].to_vec(), session, rng)?;
             let pieces = recognizer.segmenter().cut(&heard)?;
+            let mut snr = MeanSnr::default();
+            pieces.iter().for_each(|piece| snr.add(piece));
             match recognizer.enroll_pieces(None, &mut pieces.into_iter().map(Ok)) {
                 Err(Error::TooLittleSpeech { .. } | Error::TooFew { .. }) => Ok(None),
-                enrolled => enrolled.map(Some),
+                enrolled => Ok(Some((enrolled?, snr))),
             }
         };
         self.sessions.iter().map(enroll).collect()
@@ -253,6 +263,14 @@ impl<R: Recognizer> Sessions<'_, R> {
         let (setting, snr_db) = match session {
             Session::Recorded | Session::Brief => return Ok(samples),
             Session::Mismatched => (rng.next_u64(), rng.random_range(-3.0..30.0)),
+            Session::Noisier => {
+                let noise = self.simulator.noise(samples.len(), rng)?;
+                return Ok(augment::mix(
+                    &samples,
+                    &noise,
+                    rng.random_range(-3.0..20.0),
+                )?);
+            }
             // From 10 to 45 dB in even steps.
             Session::Shared(setting) => (setting, 10.0 + 5.0 * (setting % SHARED_SETTINGS) as f32),
         };

@@ -97,8 +97,10 @@ impl Table {
     }
 }
 
-/// Voiceprints of format version 1, and those of some recognisers, have no self score.
+/// Voiceprints of format version 1 have no self score and no SNR.
 fn sometimes_blind(mut search: Search, rng: &mut impl Rng) -> Search {
-    search.self_score = search.self_score.filter(|_| !rng.random_ratio(1, 6));
+    if search.self_score.is_some() && rng.random_ratio(1, 6) {
+        (search.self_score, search.enrolled_snr_db) = (None, None);
+    }
     search
 }

@@ -68,8 +68,9 @@ impl<'a, R: Recognizer> Checks<'a, R> {
             });
             speakers.truncate(SHORTLIST);
         }
-        let voiceprints = Vec::from_iter(speakers.iter().map(|(_, it)| &*it.voiceprint));
-        let scores = self.scores(&enrolled.sample, &voiceprints)?;
+        let members = speakers.iter().map(|(_, member)| member.scored());
+        let scorer = Scorer::new(&self.gallery.recognizer, members)?;
+        let scores = scorer.evidence(&enrolled.sample)?.scores;
         let mut ranking = Vec::from_iter(speakers.iter().map(|(name, _)| &***name).zip(&scores));
         let ratio = |raw| self.point.log_likelihood_ratio(raw);
         ranking.sort_by(|a, b| ratio(b.1).total_cmp(&ratio(a.1)));
@@ -118,9 +119,11 @@ impl<'a, R: Recognizer> Checks<'a, R> {
             Err(Error::TooLittleSpeech { .. } | Error::TooFew { .. }) => return Ok(Vec::new()),
             reference => reference?,
         };
+        // No threshold is taken here, so the reference's SNR is not needed.
+        let scorer = Scorer::new(recognizer, [(&reference, Default::default())])?;
         let mut ratios = Vec::new();
         for excerpt in doubtful {
-            let scores = self.scores(&self.utterance(&excerpt.pieces)?, &[&reference])?;
+            let scores = scorer.evidence(&self.utterance(&excerpt.pieces)?)?.scores;
             let ratio = |raw| (excerpt.recording, self.point.log_likelihood_ratio(raw));
             ratios.extend(scores.iter().map(ratio));
         }
@@ -140,15 +143,6 @@ impl<'a, R: Recognizer> Checks<'a, R> {
             utterance.add(&*self.gallery.recognizer, piece)?;
         }
         Ok(utterance)
-    }
-
-    fn scores(
-        &self,
-        utterance: &Utterance<R::Probe>,
-        voiceprints: &[&R::Voiceprint],
-    ) -> Result<Vec<RawScore>> {
-        let scorer = Scorer::new(&self.gallery.recognizer, voiceprints)?;
-        Ok(scorer.evidence(utterance)?.scores)
     }
 
     fn is_unlike(&self, raw: &RawScore) -> bool {
