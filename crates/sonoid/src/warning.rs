@@ -47,13 +47,15 @@ pub enum Warning {
         /// Whom it was added to.
         speaker: String,
     },
-    /// A calibration left out a voice, because it is plainly another enrolled speaker's.
+    /// A voice that was given to calibrate on is plainly another enrolled speaker's.
     #[non_exhaustive]
     Mislabelled {
         /// Its name in the corpus.
         speaker: String,
         /// Whom it sounds like.
         other: String,
+        /// A gallery's first calibration keeps it, since its model may be at fault.
+        is_left_out: bool,
     },
     /// A calibration left out a recording, because its speaker was enrolled from it.
     #[non_exhaustive]
@@ -110,9 +112,18 @@ impl fmt::Display for Warning {
                 formatter,
                 "the audio added to \"{speaker}\" does not sound like what they had"
             ),
-            Self::Mislabelled { speaker, other } => write!(
+            Self::Mislabelled {
+                speaker,
+                other,
+                is_left_out,
+            } => write!(
                 formatter,
-                "left out the recordings of \"{speaker}\", which sound like \"{other}\""
+                "the recordings of \"{speaker}\" sound like \"{other}\", {}",
+                if *is_left_out {
+                    "and were left out"
+                } else {
+                    "but were used"
+                }
             ),
             Self::Enrolled { recording } => {
                 write!(formatter, "{recording}: left out, as it was enrolled")

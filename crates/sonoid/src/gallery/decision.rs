@@ -39,7 +39,7 @@ pub enum Decision<'a> {
     Known(&'a Candidate),
     /// Somebody who is not enrolled, or too little evidence to give a name.
     Unknown,
-    /// Silence, steady noise, a tone, or less than a quarter of a second of speech.
+    /// Silence, noise, music, or less than 0.2 s of speech.
     NoSpeech,
     /// The closest of those enrolled, who may not be the one speaking: the gallery is not
     /// [open-set](crate::Gallery::is_open_set), or another score rule was asked for.

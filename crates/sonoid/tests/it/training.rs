@@ -54,12 +54,14 @@ fn a_trained_gallery_is_closed_set_until_it_is_calibrated() {
         .enroll_all(&first_voices(&BACKGROUND, 8), Progress::SILENT)
         .unwrap();
     let report = gallery.calibrate(&fresh, Progress::SILENT).unwrap();
-    // So small a model can take john, played fast, for linda, and he is then left out.
-    let enrolled = report.speakers + report.warnings.len();
-    assert_eq!((enrolled, report.strangers), (8, 4));
+    assert_eq!((report.speakers, report.strangers), (8, 4));
     assert!(report.held_out.is_none());
     assert!(report.cllr < 0.9 && gallery.is_open_set(), "{report:?}");
-    assert!(!gallery.verify("linda", &clip).unwrap().is_accepted());
+    let stranger = audio(&samples("test/stranger"));
+    for speaker in gallery.speakers() {
+        let claim = gallery.verify(speaker.name(), &stranger).unwrap();
+        assert!(!claim.is_accepted(), "{}", speaker.name());
+    }
     assert_eq!(
         identify(&gallery, &samples("test/stranger")).decision(),
         Decision::Unknown

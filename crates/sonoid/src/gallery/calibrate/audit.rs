@@ -13,8 +13,6 @@ const SCORED_PIECES: usize = 12;
 /// A voice is somebody else's if their score leads by this share of a usual speaker's lead over
 /// others. On nine corpora no right name trailed by over 0.06, and 93% of swaps or more were caught.
 const WRONG_NAME_LEAD: f32 = 0.4;
-/// The same for a model that has no calibration yet.
-const UNPROVEN_LEAD: f32 = 0.8;
 /// The same for a stranger. It is high, because strangers who are merely alike are what a
 /// calibration must learn from. It catches 7 in 10 second names, and one that is missed only
 /// raises the threshold.
@@ -37,7 +35,7 @@ struct Match {
 }
 
 impl<R: Recognizer> Gallery<R> {
-    /// The voices that are fit to calibrate on. `warnings` gets what was left out.
+    /// The voices that are fit to calibrate on. `warnings` gets what is amiss.
     pub(super) fn audit<'a>(
         &self,
         corpus: &'a Corpus,
@@ -60,29 +58,27 @@ impl<R: Recognizer> Gallery<R> {
         let matches = heard.iter().filter_map(|(_, best, _)| best.as_ref());
         let enrolled = matches.filter(|best| best.lead_over_own.is_some());
         let usual_lead = median(enrolled.map(|best| best.lead).collect()).filter(|&it| it > 0.0);
-        // A model that was never calibrated may be weak, and leaving out its errors would flatter it.
-        let wrong_name_lead = if self.is_open_set() {
-            WRONG_NAME_LEAD
-        } else {
-            UNPROVEN_LEAD
-        };
-        let doubts_strangers = self.is_open_set() && speakers.len() >= MIN_SPEAKERS_FOR_STRANGERS;
+        let doubts_strangers = speakers.len() >= MIN_SPEAKERS_FOR_STRANGERS;
         let is_another = |best: &Match| {
             usual_lead.is_some_and(|usual| match best.lead_over_own {
-                Some(lead) => lead > wrong_name_lead * usual,
+                Some(lead) => lead > WRONG_NAME_LEAD * usual,
                 None => doubts_strangers && best.lead > KNOWN_STRANGER_LEAD * usual,
             })
         };
         let mut kept = Vec::new();
         for (voice, best, enrolled) in heard {
             warnings.extend(enrolled);
-            match best.filter(is_another) {
-                Some(best) => warnings.push(Warning::Mislabelled {
-                    speaker: voice.name.into(),
-                    other: speakers[best.speaker].name().into(),
-                }),
-                None if voice.recordings.is_empty() => {}
-                None => kept.push(voice),
+            let other = best.filter(is_another);
+            // A model that was never calibrated may be weak, and leaving out its errors would
+            // let strangers in.
+            let is_left_out = other.is_some() && self.is_open_set();
+            warnings.extend(other.map(|best| Warning::Mislabelled {
+                speaker: voice.name.into(),
+                other: speakers[best.speaker].name().into(),
+                is_left_out,
+            }));
+            if !is_left_out && !voice.recordings.is_empty() {
+                kept.push(voice);
             }
         }
         Ok(kept)

@@ -59,8 +59,8 @@ impl<R: Recognizer> Gallery<R> {
     /// their names, and of strangers under any others. It needs at least 10 voices in all and 20
     /// clips of enrolled speakers, where a long recording is a clip for every 6 s. Up to 200 voices
     /// and 24 clips of each are used, and each file is read three times. Recordings that were
-    /// enrolled, and voices that are plainly another enrolled speaker's, are left out and
-    /// [named](CalibrationReport::warnings).
+    /// [enrolled](Warning::Enrolled), and voices that are plainly
+    /// [another speaker's](Warning::Mislabelled), are named in the report.
     ///
     /// So that the fit covers more than the conditions at hand, the clips are cut, joined and put
     /// into [simulated settings](sonoid_core::Simulator). In some of those everybody is enrolled
