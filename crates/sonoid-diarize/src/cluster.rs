@@ -2,46 +2,61 @@
 
 use std::num::NonZeroUsize;
 
-use crate::{Speech, Voices};
+use crate::{Speech, Voices, voices::Pair};
 
 /// The segments in a window, of which each starts as a cluster. Shorter windows cluster by what is
 /// said, and longer ones hold several turns.
 const WINDOW_SEGMENTS: usize = 12;
+/// In fewer segments, 4.5 s, two voices cannot be told from one.
+const LEAST_SEGMENTS: usize = 28;
 /// The most windows, which bounds the time that a block takes.
 const MAX_WINDOWS: usize = 256;
 /// With this many clusters or fewer, each merge is followed by resegmentation.
 const FEW_CLUSTERS: usize = 24;
-/// What a change of voice costs, in cosines of segments. It is high while clusters are merged, so
-/// that none comes to stand for a kind of sound, and low at the end, so that short turns are found.
-const MERGING_SWITCH_COST: f64 = 0.9;
+/// What a change of voice costs, in cosines of segments, in two rounds of merging. The first forms
+/// clusters even of brief turns, and the second dissolves those that stand for a kind of sound.
+const MERGING_SWITCH_COSTS: [f64; 2] = [0.9, 1.8];
+/// The cost at the end is low, so that short turns are found.
 const FINAL_SWITCH_COST: f64 = 0.35;
 const FINAL_PASSES: usize = 2;
+/// Two voices that are alike and take no more turns than this are one person whose tone changed.
+const DRIFT_ALTERNATIONS: usize = 2;
 
 /// A label for each segment of a block of up to several minutes. Labels count from 0 by first
 /// appearance, and there are `at_least` as many if the speech has 2 s for each.
 pub fn cluster(speech: &Speech, at_least: usize) -> Vec<usize> {
+    let new = speech.without_repeats();
+    let (voices, labels) = agglomerate(&new, at_least);
+    if labels.len() == speech.segments().len() {
+        return labels;
+    }
+    let mut labels = voices.label(speech, FINAL_SWITCH_COST);
+    renumber(labels.iter_mut());
+    labels
+}
+
+fn agglomerate(speech: &Speech, at_least: usize) -> (Voices, Vec<usize>) {
     let segments = speech.segments().len();
-    let windows = ((segments + WINDOW_SEGMENTS / 2) / WINDOW_SEGMENTS).clamp(1, MAX_WINDOWS);
+    let windows = match segments < LEAST_SEGMENTS && at_least <= 1 {
+        true => 1,
+        false => ((segments + WINDOW_SEGMENTS / 2) / WINDOW_SEGMENTS).clamp(1, MAX_WINDOWS),
+    };
     let mut labels: Vec<_> = (0..segments).map(|it| it * windows / segments).collect();
     let mut voices = Voices::of(speech, &labels);
-    loop {
-        if voices.len() <= FEW_CLUSTERS {
-            resegment(
-                speech,
-                &mut voices,
-                &mut labels,
-                MERGING_SWITCH_COST,
-                at_least,
-            );
+    for switch_cost in MERGING_SWITCH_COSTS {
+        loop {
+            if voices.len() <= FEW_CLUSTERS {
+                resegment(speech, &mut voices, &mut labels, switch_cost, at_least);
+            }
+            let Some(pair) = voices.closest_pair().filter(|_| voices.len() > at_least) else {
+                break;
+            };
+            if voices.len() <= FEW_CLUSTERS && !pair.is_one_voice() {
+                break;
+            }
+            voices.merge(&pair);
+            labels.iter_mut().for_each(|it| *it = pair.relabel(*it));
         }
-        let Some(pair) = voices.closest_pair().filter(|_| voices.len() > at_least) else {
-            break;
-        };
-        if voices.len() <= FEW_CLUSTERS && !pair.is_one_voice() {
-            break;
-        }
-        voices.merge(&pair);
-        labels.iter_mut().for_each(|it| *it = pair.relabel(*it));
     }
     for _ in 0..FINAL_PASSES {
         resegment(
@@ -52,7 +67,7 @@ pub fn cluster(speech: &Speech, at_least: usize) -> Vec<usize> {
             at_least,
         );
     }
-    labels
+    (voices, labels)
 }
 
 /// Labels the speech afresh and updates the voices, unless that would leave too few.
@@ -117,6 +132,9 @@ impl Diarizer {
         {
             self.voices.merge(&pair);
         }
+        if self.count.is_none() {
+            self.merge_drifts();
+        }
         let mut labels = Vec::new();
         // A voice that was asked for may only win a turn if changing costs less.
         for switch_cost in [1.0, 0.25, 0.0].map(|share| share * FINAL_SWITCH_COST) {
@@ -127,6 +145,20 @@ impl Diarizer {
             }
         }
         labels
+    }
+
+    fn merge_drifts(&mut self) {
+        let label = |block| self.voices.label(block, FINAL_SWITCH_COST);
+        let mut labels = Vec::from_iter(self.blocks.iter().flat_map(label));
+        labels.dedup();
+        loop {
+            let is_drift = |pair: &Pair| pair.alternations(&labels) <= DRIFT_ALTERNATIONS;
+            let Some(pair) = self.voices.alike_pairs().find(is_drift) else {
+                return;
+            };
+            self.voices.merge(&pair);
+            labels.iter_mut().for_each(|it| *it = pair.relabel(*it));
+        }
     }
 
     fn at_least(&self) -> usize {

@@ -20,16 +20,18 @@
 //!    recording, and so these vectors do not suit recognising somebody on another day.
 //! 2. [`cluster()`]: each 2 s of a block starts as a cluster. The two closest by cosine are merged,
 //!    and the Viterbi algorithm labels every segment afresh, until no two are close enough to be
-//!    one voice. Small clusters may be further apart than large ones.
+//!    one voice. Small clusters may be further apart than large ones, and so may those of a
+//!    recording in which each voice varies much. Audio that is played again counts once.
 //! 3. [`Voices`]: each block's clusters are linked with those of the blocks before, by the same rule.
-//! 4. [`Diarizer::finish`]: all blocks are labelled once more, by the voices of the whole recording.
+//! 4. [`Diarizer::finish`]: two voices that are alike and hardly take turns become one. All blocks are
+//!    labelled once more, by the voices of the whole recording.
 //!
 //! A segment has one voice, so overlapping speech gets one label. A block has at most 24 voices,
 //! unless more are asked for.
 //!
 //! The network has 235,000 weights, and takes 5 million multiply-adds for a second of speech.
 //! `train.py` in the crate's source makes them, from the recordings in `CREDITS.md`. The clustering's
-//! constants were chosen by a coordinate search on joined conversations and meeting excerpts;
+//! constants were chosen on joined conversations and meeting excerpts;
 //! Sonoid's `docs/diarization.md` gives the accuracy.
 
 #![forbid(unsafe_code)]
@@ -38,9 +40,10 @@ mod activity;
 mod cluster;
 mod network;
 mod speech;
+mod spread;
 mod voices;
 
 pub use activity::{SPEECH_PROBABILITY, speech_flags};
 pub use cluster::{Diarizer, cluster};
 pub use speech::{SEGMENT_SECONDS, Speech};
-pub use voices::Voices;
+pub use voices::{Voices, count_distinct};

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis};
 use sonoid_dsp::{Compression, Error};
-use sonoid_simd::{Matrix, multiply_add};
+use sonoid_simd::{Matrix, multiply, multiply_add};
 
 pub(crate) const FILTERS: usize = 80;
 /// The frames of 10 ms in a step of the network, which reads the first and the third.
@@ -111,4 +111,15 @@ fn taps(channels: ArrayView2<'_, f32>, dilation: usize) -> Array2<f32> {
 /// Scales a vector to unit length, unless it is zero.
 pub(crate) fn normalize(mut vector: ArrayViewMut1<'_, f32>) {
     vector *= vector.dot(&vector).sqrt().max(1e-12).recip();
+}
+
+/// The dot product of each row of `a` with each row of `b`.
+pub(crate) fn products(a: ArrayView2<'_, f32>, b: ArrayView2<'_, f32>) -> Array2<f32> {
+    fn matrix(rows: ArrayView2<'_, f32>) -> Matrix<'_> {
+        let values = rows.to_slice().expect("d-vectors are contiguous");
+        Matrix::new(values, rows.nrows(), DIMENSIONS)
+    }
+    let mut out = vec![0.0; a.nrows() * b.nrows()];
+    multiply(matrix(a), matrix(b).transposed(), &mut out);
+    Array2::from_shape_vec((a.nrows(), b.nrows()), out).expect("each pair has a product")
 }

@@ -2,11 +2,11 @@
 
 use std::{fmt, ops::Range};
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 use sonoid_dsp::Error;
 
 use crate::{
-    network::{self, DIMENSIONS, FILTERS, STEP_FRAMES},
+    network::{self, DIMENSIONS, FILTERS, STEP_FRAMES, products},
     speech_flags,
 };
 
@@ -18,6 +18,10 @@ pub const SEGMENT_SECONDS: f32 = (SEGMENT_STEPS * STEP_FRAMES) as f32 / 100.0;
 const PAUSE_FRAMES: usize = 20;
 /// Segments that go through the network together. Their activations fit the second cache level.
 const BATCH: usize = 48;
+/// So many segments in a row repeat earlier audio if they match it with this mean cosine. A looped
+/// recording mostly gives over 0.75, and one person who says the same digits again seldom 0.6.
+const REPEAT_SEGMENTS: usize = 6;
+const REPEAT_COSINE: f32 = 0.62;
 
 /// Speech in segments of about [`SEGMENT_SECONDS`], each with a d-vector: a short speaker embedding
 /// of unit length.
@@ -94,13 +98,41 @@ impl Speech {
         self.vectors.view()
     }
 
+    /// The speech without what is played a second time, as in a loop or a repeated announcement.
+    /// That is no new evidence, and would make each of its phrases look like a voice.
+    pub(crate) fn without_repeats(&self) -> Self {
+        let rows = |rows: Range<usize>| self.vectors.slice_axis(Axis(0), rows.into());
+        let is_new = |window: &[usize]| {
+            let (first, length) = (window[0], window.len());
+            let cosines = products(rows(first..first + length), rows(0..first));
+            let matched = |start: usize| (0..length).map(|it| cosines[[it, start + it]]).sum();
+            let mut sums = (0..(first + 1).saturating_sub(length)).map(matched);
+            !sums.any(|sum: f32| sum > REPEAT_COSINE * REPEAT_SEGMENTS as f32)
+        };
+        let all = Vec::from_iter(0..self.segments.len());
+        let new = Vec::from_iter(all.chunks(REPEAT_SEGMENTS).map(is_new));
+        // A lone window among repeats is one too, whose segments were cut elsewhere.
+        let is_kept =
+            |at: usize| new[at] && (at == 0 || new[at - 1] || new.get(at + 1) == Some(&true));
+        let kept = Vec::from_iter(all.into_iter().filter(|it| is_kept(it / REPEAT_SEGMENTS)));
+        let mut speech = Self {
+            segments: kept.iter().map(|&it| self.segments[it].clone()).collect(),
+            frames: self.frames,
+            ..Self::default()
+        };
+        for segment in kept {
+            speech.push_vectors(rows(segment..segment + 1));
+        }
+        speech
+    }
+
     pub(crate) fn follows_pause(&self, segment: usize) -> bool {
         segment == 0
             || self.segments[segment].start - self.segments[segment - 1].end >= PAUSE_FRAMES
     }
 
     fn push_vectors(&mut self, vectors: ArrayView2<'_, f32>) {
-        let appended = self.vectors.append(ndarray::Axis(0), vectors);
+        let appended = self.vectors.append(Axis(0), vectors);
         appended.expect("all d-vectors have one length");
     }
 }

@@ -2,13 +2,13 @@
 
 use std::{fmt, ops::Range};
 
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, Axis};
 use sonoid_scoring::best_path_with;
-use sonoid_simd::{Matrix, multiply};
 
 use crate::{
-    Speech,
-    network::{DIMENSIONS, normalize},
+    SEGMENT_SECONDS, Speech,
+    network::{DIMENSIONS, normalize, products},
+    spread::Spread,
 };
 
 /// The share of the recording's mean that is taken out of every d-vector. It holds the room, the
@@ -16,22 +16,29 @@ use crate::{
 const MEAN_SHARE: f32 = 0.5;
 /// Two clusters of m and n segments are one voice while their cosine distance is under this times
 /// √(1/m + 1/n), since a small cluster's mean is uncertain.
-const DISTANCE_SCALE: f32 = 4.1;
-/// That limit falls no further than this, which it reaches at about half a minute each: a voice
+const DISTANCE_SCALE: f32 = 3.8;
+/// That limit falls no further than this, which it reaches at about 40 s each: a voice
 /// drifts, however well its mean is known.
-const LEAST_DISTANCE: f32 = 0.4;
+const LEAST_DISTANCE: f32 = 0.35;
+/// The limit grows with the [`Spread`] to this power: free talk varies more than read digits.
+const SPREAD_POWER: f32 = 1.5;
 /// The share of its cost that a change of voice has at a pause.
 const PAUSE_SHARE: f64 = 0.5;
+/// Two voices are alike if their means, not centred, have a cosine distance under this. A reader
+/// who changes tone mostly stays within it, and two people seldom come within it.
+const ALIKE_DISTANCE: f32 = 0.33;
+/// A voice with less speech than this is mostly a cough or a laugh.
+const DISTINCT_SECONDS: f32 = 2.0;
 
 /// The voices of a recording as far as it has been heard: the sum of each one's d-vectors.
 ///
-/// [`Diarizer`](crate::Diarizer) is built on it. Use it directly to count the voices of a recording
-/// in constant memory, or to number those of a live stream.
+/// [`Diarizer`](crate::Diarizer) is built on it. Use it directly to number the voices of a live stream.
 #[derive(Clone)]
 pub struct Voices {
     /// Voices by dimensions.
     sums: Array2<f32>,
     counts: Vec<usize>,
+    spread: Spread,
 }
 
 impl Voices {
@@ -42,10 +49,15 @@ impl Voices {
 
     /// Adds the clusters that [`cluster`](crate::cluster()) found in the next block, and merges all
     /// that are one voice, down to `at_least` voices. That changes their indices.
-    pub fn link(&mut self, speech: &Speech, labels: &[usize], at_least: usize) {
+    pub(crate) fn link(&mut self, speech: &Speech, labels: &[usize], at_least: usize) {
         let first = self.counts.len();
-        for (segment, label) in labels.iter().enumerate() {
+        let mut clusters = vec![Vec::new(); labels.iter().max().map_or(0, |last| last + 1)];
+        for (segment, &label) in labels.iter().enumerate() {
             self.add(first + label, speech, segment..segment + 1);
+            clusters[label].push(segment);
+        }
+        for segments in &clusters {
+            self.spread.add(speech.vectors(), segments);
         }
         while self.counts.len() > at_least
             && let Some(pair) = self.closest_pair().filter(Pair::is_one_voice)
@@ -83,6 +95,14 @@ impl Voices {
             sum += &speech.vectors.row(segment);
             self.counts[voice] += 1;
         }
+    }
+
+    /// The pairs that differ too little to be sure that they are two people.
+    pub(crate) fn alike_pairs(&self) -> impl Iterator<Item = Pair> {
+        let mut means = self.sums.clone();
+        means.outer_iter_mut().for_each(normalize);
+        self.pairs()
+            .filter(move |it| 1.0 - means.row(it.first).dot(&means.row(it.second)) < ALIKE_DISTANCE)
     }
 
     /// One voice for each label, which count from 0.
@@ -136,10 +156,11 @@ impl Voices {
     fn pairs(&self) -> impl Iterator<Item = Pair> {
         let directions = self.directions();
         let cosines = products(directions.view(), directions.view());
+        let scale = self.spread.ratio().powf(SPREAD_POWER);
         let limit = move |first: usize, second: usize| {
             let variance =
                 (self.counts[first] as f32).recip() + (self.counts[second] as f32).recip();
-            (DISTANCE_SCALE * variance.sqrt()).max(LEAST_DISTANCE)
+            scale * (DISTANCE_SCALE * variance.sqrt()).max(LEAST_DISTANCE)
         };
         let indices =
             (0..self.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
@@ -151,12 +172,25 @@ impl Voices {
     }
 }
 
+/// A cautious count of the voices that [`cluster`](crate::cluster()) gave these labels. It leaves out
+/// those with under 2 s of speech, and those that are much like another.
+pub fn count_distinct(speech: &Speech, labels: &[usize]) -> usize {
+    let voices = Voices::of(speech, &labels[..labels.len().min(speech.segments().len())]);
+    let is_heard = |voice: usize| voices.counts[voice] as f32 * SEGMENT_SECONDS >= DISTINCT_SECONDS;
+    let alike = voices.alike_pairs().filter(|it| is_heard(it.first));
+    let alike = Vec::from_iter(alike.map(|it| it.second));
+    (0..voices.len())
+        .filter(|voice| is_heard(*voice) && !alike.contains(voice))
+        .count()
+}
+
 /// No voices.
 impl Default for Voices {
     fn default() -> Self {
         Self {
             sums: Array2::zeros((0, DIMENSIONS)),
             counts: Vec::new(),
+            spread: Spread::default(),
         }
     }
 }
@@ -190,6 +224,14 @@ impl Pair {
         self.distance < 1.0
     }
 
+    /// How often the labels go from one of the two to the other, whatever lies between.
+    pub(crate) fn alternations(&self, labels: &[usize]) -> usize {
+        let own = labels
+            .iter()
+            .filter(|&&it| it == self.first || it == self.second);
+        own.clone().zip(own.skip(1)).filter(|(a, b)| a != b).count()
+    }
+
     /// What a label becomes when the two are merged.
     pub(crate) fn relabel(&self, label: usize) -> usize {
         match label == self.second {
@@ -197,15 +239,4 @@ impl Pair {
             false => label - usize::from(label > self.second),
         }
     }
-}
-
-/// The dot product of each row of `a` with each row of `b`.
-fn products(a: ArrayView2<'_, f32>, b: ArrayView2<'_, f32>) -> Array2<f32> {
-    fn matrix(rows: ArrayView2<'_, f32>) -> Matrix<'_> {
-        let values = rows.to_slice().expect("d-vectors are contiguous");
-        Matrix::new(values, rows.nrows(), DIMENSIONS)
-    }
-    let mut out = vec![0.0; a.nrows() * b.nrows()];
-    multiply(matrix(a), matrix(b).transposed(), &mut out);
-    Array2::from_shape_vec((a.nrows(), b.nrows()), out).expect("each pair has a product")
 }

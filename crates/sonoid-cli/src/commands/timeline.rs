@@ -80,7 +80,6 @@ pub(super) fn voice_audio(args: &Enroll, voice: usize) -> Result<Audio> {
     };
     let (audio, options) = (args.reading.speech(file)?, IdentifyOptions::default());
     let timeline = timeline(&Gallery::pretrained()?, &audio, options, args.speakers)?;
-    output::warnings(timeline.warnings());
     timeline
         .audio_of(voice, &audio)
         .with_context(|| shown(file))

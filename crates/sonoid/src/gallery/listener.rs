@@ -122,7 +122,8 @@ impl<R: Recognizer> Listener<R> {
         let held_back = self.downmix.clone().finish();
         let previewed = std::mem::replace(&mut self.previewed, held_back.len());
         mono.extend(held_back);
-        for samples in mono[previewed..].chunks(self.samples_in(1.0)) {
+        let unseen = mono.get(previewed..).unwrap_or_default();
+        for samples in unseen.chunks(self.samples_in(1.0)) {
             self.turns.push(samples, &self.identifier)?;
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Whether a recording that should be of one person holds more than one voice.
 
-use sonoid_diarize::{SEGMENT_SECONDS, Speech, cluster};
+use sonoid_diarize::{Speech, cluster, count_distinct};
 
 use crate::{
     Audio, Piece, Result, Segmenter, Warning,
@@ -11,8 +11,6 @@ use crate::{
 const LEAST_SECONDS: f32 = 5.0;
 /// The most speech that is kept. A longer recording is judged by pieces spread evenly over it.
 const MOST_SECONDS: f32 = 100.0;
-/// A voice with less speech than this is not reported: it is mostly a cough or a laugh.
-const VOICE_SECONDS: f32 = 2.0;
 
 /// Some of a recording's pieces, in constant memory.
 #[derive(Default)]
@@ -72,9 +70,7 @@ pub(super) struct SampledVoices {
 
 impl SampledVoices {
     pub(super) fn warning(&self, recording: &str) -> Option<Warning> {
-        let counts = segment_counts(&self.labels).into_iter();
-        let heard = counts.filter(|&count| count as f32 * SEGMENT_SECONDS >= VOICE_SECONDS);
-        let voices = heard.count();
+        let voices = count_distinct(&self.speech, &self.labels);
         (voices > 1).then(|| Warning::SeveralVoices {
             recording: recording.into(),
             voices,

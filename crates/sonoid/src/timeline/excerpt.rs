@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sonoid_core::{SampleReader, check_count, check_range};
+use sonoid_core::{check_count, check_range};
 
 use super::Timeline;
 use crate::{Audio, Result};
@@ -11,8 +11,6 @@ use crate::{Audio, Result};
 const MAX_SECONDS: f64 = 300.0;
 /// What is left out where a turn meets another, since the change is seldom placed exactly.
 const GUARD_SECONDS: f64 = 0.25;
-/// The samples that are read at once.
-const BLOCK: usize = 1 << 16;
 
 impl Timeline {
     /// The speech of one [voice](super::Turn::voice) in the recording that this timeline was made
@@ -34,23 +32,18 @@ impl Timeline {
     ///
     /// # Errors
     ///
-    /// If there is no such voice, or the recording cannot be read again, as a pipe cannot.
+    /// If there is no such voice, or it has only scraps between other turns. The recording is read
+    /// again when the result is used, so it cannot be a pipe.
     pub fn audio_of(&self, voice: usize, recording: &Audio) -> Result<Audio> {
         check_count("voices", self.voices(), 1)?;
         check_range("the voice", voice, 1..=self.voices())?;
-        let sample_rate = recording.samples()?.sample_rate();
-        let mut reader = SampleReader::new(recording, sample_rate)?;
-        let (mut samples, mut position) = (Vec::new(), 0);
-        for seconds in self.excerpts(voice) {
-            let index = |seconds: f64| (seconds * f64::from(sample_rate)) as u64;
-            let (start, end) = (index(seconds.start), index(seconds.end));
-            for from in (position..start).step_by(BLOCK) {
-                reader.read((start - from).min(BLOCK as u64) as usize)?;
-            }
-            samples.extend(reader.read((end - start) as usize)?);
-            position = end;
-        }
-        Ok(Audio::new(samples, sample_rate)?)
+        let excerpts = self.excerpts(voice);
+        check_count(
+            "turns of that voice that are long enough",
+            excerpts.len(),
+            1,
+        )?;
+        Ok(recording.clone().ranges(excerpts))
     }
 
     fn excerpts(&self, voice: usize) -> Vec<Range<f64>> {
@@ -70,7 +63,6 @@ impl Timeline {
             left -= (excerpt.end - excerpt.start).max(0.0);
             !excerpt.is_empty()
         });
-        excerpts.sort_by(|a, b| a.start.total_cmp(&b.start));
         excerpts
     }
 }

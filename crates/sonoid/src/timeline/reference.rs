@@ -26,7 +26,8 @@ impl Reference {
             reason,
         };
         let mut lines = Vec::new();
-        for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        for (line, number) in text.split(['\n', '\r']).zip(1..) {
             let fields: Vec<_> = line.split_whitespace().collect();
             if fields.first() == Some(&"SPEAKER") {
                 let form = "SPEAKER FILE CHANNEL START LENGTH <NA> <NA> NAME <NA> <NA>";

@@ -12,6 +12,8 @@ mod calibration;
 mod common;
 #[cfg(all(feature = "files", feature = "pretrained"))]
 mod compare;
+#[cfg(all(feature = "files", feature = "pretrained"))]
+mod diarization;
 #[cfg(feature = "files")]
 mod embed;
 #[cfg(all(feature = "files", feature = "pretrained"))]

@@ -71,10 +71,9 @@ fn length<'a>(truth: impl IntoIterator<Item = &'a Truth<'a>>) -> f64 {
 
 #[test]
 fn a_conversation_of_several_blocks_keeps_its_turns() {
-    let mut once = sample_conversation();
-    once.resize(250 * SECOND, 0.0);
-    let found = timeline(&pretrained_pair(), once.repeat(2));
-    assert_eq!(found.turns().len(), 2 * TURNS.len(), "{found:?}");
+    let once = sample_conversation();
+    let found = timeline(&pretrained_pair(), once.repeat(10));
+    assert_eq!(found.turns().len(), 10 * TURNS.len(), "{found:?}");
     for (index, turn) in found.turns().iter().enumerate() {
         let (time, speaker) = &TURNS[index % TURNS.len()];
         let offset = (index / TURNS.len() * once.len()) as f64 / f64::from(RATE);
@@ -93,8 +92,8 @@ fn a_conversation_of_several_blocks_keeps_its_turns() {
 
 #[test]
 fn a_monologue_is_one_turn_and_a_long_pause_has_no_label() {
-    let clip = Vec::from_iter((1..=3).flat_map(|clip| samples(&format!("enroll/john/{clip}"))));
-    let monologue = clip.clone();
+    let clip = samples("test/john");
+    let monologue = clip.repeat(250 * SECOND / clip.len());
     let end = monologue.len() as f64 / f64::from(RATE);
     let found = timeline(
         &pretrained_pair(),

@@ -105,6 +105,8 @@ fn an_rttm_file_scores_its_own_recording() {
     assert_eq!((error.speech, error.missed), (3.0, 0.0));
     assert!((error.confused - 1.0).abs() < 1e-9);
 
+    let old_mac = rttm.replace("\r\n", "\r");
+    assert_eq!(Reference::from_rttm(&old_mac, "talk").unwrap(), reference);
     assert!(Reference::from_rttm(&rttm, "third").is_err());
     for bad in [
         line("talk", 1, -2),
