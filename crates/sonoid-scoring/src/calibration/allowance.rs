@@ -5,23 +5,23 @@ use nalgebra::SVector;
 use super::{Calibration, Conditions};
 use crate::metrics::probit;
 
-pub(super) const TERMS: usize = 23;
+pub(super) const TERMS: usize = 24;
 pub(super) type Terms = SVector<f64, TERMS>;
 
 /// The weights before any are fitted, and what a fit is pulled towards. They are about those that
 /// Sonoid's default recogniser gave on six corpora.
 pub(super) const PRIOR: [f64; TERMS] = [
     -0.45, 1.35, 0.05, 1.8, -0.6, 1.15, 0.05, 0.64, 0.14, 0.26, 4.3, 0.8, 3.35, -0.45, -0.45, 2.25,
-    4.8, -5.9, 2.5, -1.55, 1.5, 1.5, -1.4,
+    4.8, -5.9, 2.5, -1.55, 1.5, 1.5, -1.4, -1.15,
 ];
 
 /// The weights for a calibration that was stored before there was an allowance. Its model never
 /// heard a shared setting and its voiceprints have no self score, so a speaker who is alone in the
 /// gallery must score far more: with the model of that time, 1.6 deviations take the worst rate of
-/// strangers from 31% to 15%, and every other to 3% or less. They have no SNR either.
+/// strangers from 31% to 15%, and every other to 3% or less. Nor are their acoustics known.
 pub(super) fn cautious() -> [f64; TERMS] {
-    let (mut weights, alone_without_self_score, of_noise) = (PRIOR, 10, 20..);
-    weights[of_noise].fill(0.0);
+    let (mut weights, alone_without_self_score, of_acoustics) = (PRIOR, 10, 20..);
+    weights[of_acoustics].fill(0.0);
     weights[alone_without_self_score] += 1.6;
     weights
 }
@@ -52,6 +52,8 @@ pub struct Search {
     /// The ratio of speech to noise in that enrolment. If it is not known, the recording's is
     /// presumed.
     pub enrolled_snr_db: Option<f32>,
+    /// From 0 to 1: how far the recording is narrow-band and that enrolment is not.
+    pub narrowing: f32,
     /// The raw scores of the other speakers.
     pub others: Vec<f32>,
 }
@@ -112,6 +114,9 @@ impl Calibration {
         // its knee is low because clean speech without pauses can read as 20 dB.
         let shared_noise = noisy_enrollment * below(20.0, 4.0, snr_db) * (1.0 - known);
         let new_noise = (1.0 - noisy_enrollment) * below(12.0, 3.0, snr_db);
+        // A call scores less of a wide-band self score. A single word can be mistaken for a call.
+        let narrowing =
+            f64::from(search.narrowing.clamp(0.0, 1.0)) * (seconds - 1.0).clamp(0.0, 1.0);
         Terms::from([
             1.0,
             known,
@@ -136,6 +141,7 @@ impl Calibration {
             shared_noise,
             shared_noise * own / 6.0,
             new_noise * own / 6.0,
+            narrowing * own / 6.0,
         ])
     }
 }

@@ -23,7 +23,7 @@ const SHARPNESS: f64 = 2.0;
 const PULL: f64 = 8.0;
 /// The deviations by which the bar may end below the regression's, and the weight of held settings
 /// that earns half of that: about 25 voices.
-const MAX_FALL: f64 = 0.3;
+const MAX_FALL: f64 = 0.2;
 const AMPLE_EVIDENCE: f64 = 150.0;
 const ROUNDS: usize = 6;
 const NEWTON_STEPS: usize = 4;

@@ -85,6 +85,7 @@ mod tests {
                 conditions,
                 self_score: Some(f32::MAX),
                 enrolled_snr_db: Some(f32::MAX),
+                narrowing: f32::MAX,
                 others: vec![f32::MAX],
             };
             assert!(extreme.allowance(&search).is_finite());

@@ -122,6 +122,7 @@ fn searches(size: usize, lift: f64, seed: u64) -> Searches {
             conditions: at(30.0),
             self_score: Some(22.0 + lift as f32),
             enrolled_snr_db: None,
+            narrowing: 0.0,
             others,
         }
     };

@@ -137,7 +137,7 @@ impl<R: Recognizer> Gallery<R> {
             let claimed = enrolled
                 .voiceprint
                 .iter()
-                .map(|it| (it, enrolled.utterance.snr));
+                .map(|it| (it, enrolled.utterance.acoustics));
             let scorer = Scorer::new(&self.recognizer, claimed)?;
             Ok(self.verification(point, &scorer.evidence(&test.utterance)?))
         };

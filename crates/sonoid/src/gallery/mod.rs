@@ -1,5 +1,6 @@
 //! Names, decisions and files for any recogniser.
 
+mod acoustics;
 mod calibrate;
 mod compare;
 mod create;
@@ -21,7 +22,6 @@ mod options;
 mod register;
 mod scorer;
 mod serialize;
-mod snr;
 mod speakers;
 mod summary;
 mod threshold;

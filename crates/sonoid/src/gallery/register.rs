@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{names::canonical, snr::MeanSnr, summary::Summary};
+use super::{acoustics::Acoustics, names::canonical, summary::Summary};
 
 /// All that is kept of a speaker. A clone shares it.
 pub(super) struct Member<V> {
@@ -15,8 +15,8 @@ pub(super) struct Member<V> {
 
 impl<V> Member<V> {
     /// What a scorer takes.
-    pub(super) fn scored(&self) -> (&V, MeanSnr) {
-        (&self.voiceprint, self.summary.snr)
+    pub(super) fn scored(&self) -> (&V, Acoustics) {
+        (&self.voiceprint, self.summary.acoustics)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sonoid_core::MIN_SPEECH_SECONDS;
 use sonoid_scoring::calibration::Conditions;
 
-use super::{snr::MeanSnr, threshold::RawScore};
+use super::{acoustics::Acoustics, threshold::RawScore};
 use crate::{Comparison, Piece, Recognizer, Result, ScoreRule, Warning, builtin};
 
 /// A recogniser and a roster. It owns a share of both, so it can outlive its gallery.
@@ -19,7 +19,7 @@ pub(super) struct Scorer<R: Recognizer> {
 struct Enrollment {
     speech_seconds: f32,
     self_score: Option<f32>,
-    snr_db: Option<f32>,
+    acoustics: Acoustics,
 }
 
 /// A recording under test, as far as it has been heard.
@@ -27,7 +27,7 @@ struct Enrollment {
 pub(super) struct Utterance<P> {
     probe: P,
     speech_seconds: f64,
-    pub(super) snr: MeanSnr,
+    pub(super) acoustics: Acoustics,
 }
 
 /// What a recording scored.
@@ -46,25 +46,25 @@ impl<P> Utterance<P> {
     ) -> Result<()> {
         recognizer.add_piece(&mut self.probe, piece)?;
         self.speech_seconds += f64::from(piece.speech_seconds());
-        self.snr.add(piece);
+        self.acoustics.add(piece);
         Ok(())
     }
 }
 
 impl<R: Recognizer> Scorer<R> {
-    /// Takes each voiceprint with the SNR of the speech behind it.
+    /// Takes each voiceprint with the acoustics of the speech behind it.
     pub(super) fn new<'a>(
         recognizer: &Arc<R>,
-        speakers: impl IntoIterator<Item = (&'a R::Voiceprint, MeanSnr)>,
+        speakers: impl IntoIterator<Item = (&'a R::Voiceprint, Acoustics)>,
     ) -> Result<Self>
     where
         R::Voiceprint: 'a,
     {
-        let split = |(voiceprint, snr): (_, MeanSnr)| {
+        let split = |(voiceprint, acoustics): (_, Acoustics)| {
             let enrollment = Enrollment {
                 speech_seconds: recognizer.speech_seconds(voiceprint),
                 self_score: recognizer.self_score(voiceprint),
-                snr_db: snr.db(),
+                acoustics,
             };
             (voiceprint, enrollment)
         };
@@ -108,7 +108,7 @@ impl<R: Recognizer> Scorer<R> {
         } else {
             Vec::new()
         };
-        let snr_db = utterance.snr.db().unwrap_or_default();
+        let snr_db = utterance.acoustics.snr_db().unwrap_or_default();
         let raw = |(comparison, enrolled): (Comparison, &Enrollment)| RawScore {
             score: comparison.score,
             conditions: Conditions {
@@ -118,7 +118,8 @@ impl<R: Recognizer> Scorer<R> {
                 bandwidth: comparison.bandwidth,
             },
             self_score: enrolled.self_score,
-            enrolled_snr_db: enrolled.snr_db,
+            enrolled_snr_db: enrolled.acoustics.snr_db(),
+            narrowing: utterance.acoustics.narrowing(enrolled.acoustics),
         };
         Ok(Evidence {
             scores: comparisons

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sonoid_core::Archive;
 use twox_hash::XxHash64;
 
-use super::snr::MeanSnr;
+use super::acoustics::Acoustics;
 use crate::{Piece, Record, Result};
 
 /// It is empty for a speaker from format version 1.
@@ -17,7 +17,7 @@ pub(super) struct Summary {
     pub(super) pieces: BTreeSet<u64>,
     /// The direction of the first enrolment's embeddings; empty if the model has none.
     pub(super) embedding: Vec<i8>,
-    pub(super) snr: MeanSnr,
+    pub(super) acoustics: Acoustics,
 }
 
 /// A summary in a manifest, with the lengths of its arrays.
@@ -26,7 +26,7 @@ pub(super) struct Summary {
 pub(super) struct StoredSummary {
     pieces: usize,
     embedding: usize,
-    snr: MeanSnr,
+    acoustics: Acoustics,
 }
 
 pub(super) fn hash(piece: &Piece) -> u64 {
@@ -51,7 +51,7 @@ impl Summary {
         Ok(Some(StoredSummary {
             pieces: hashes.len(),
             embedding: self.embedding.len(),
-            snr: self.snr,
+            acoustics: self.acoustics,
         }))
     }
 
@@ -70,7 +70,7 @@ impl Summary {
         Ok(Self {
             pieces: hashes.map(u64::from_le_bytes).collect(),
             embedding: record.array("embedding", stored.embedding)?.to_vec(),
-            snr: stored.snr,
+            acoustics: stored.acoustics,
         })
     }
 }

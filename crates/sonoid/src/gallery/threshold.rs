@@ -12,6 +12,7 @@ pub(super) struct RawScore {
     pub(super) conditions: Conditions,
     pub(super) self_score: Option<f32>,
     pub(super) enrolled_snr_db: Option<f32>,
+    pub(super) narrowing: f32,
 }
 
 pub(super) fn search<'a>(
@@ -23,6 +24,7 @@ pub(super) fn search<'a>(
         conditions: best.conditions,
         self_score: best.self_score,
         enrolled_snr_db: best.enrolled_snr_db,
+        narrowing: best.narrowing,
         others: others.into_iter().map(|other| other.score).collect(),
     }
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Audio, Error, Gallery, Progress, Recognizer, Result,
-    gallery::{scorer::Scorer, snr::MeanSnr, threshold::RawScore},
+    gallery::{acoustics::Acoustics, scorer::Scorer, threshold::RawScore},
 };
 
 const CLIP_SECONDS: usize = 6;
@@ -34,6 +34,8 @@ enum Session {
     Mismatched,
     /// The same, with only noise added, so that strangers keep the enrolments' microphone.
     Noisier,
+    /// The same, with only a telephone line added.
+    Called,
     /// Voiceprints of a few seconds, and the other clips as they are.
     Brief,
     /// Voiceprints and clips that all have this one setting.
@@ -52,7 +54,7 @@ impl Session {
 }
 
 /// `None` if there was too little speech.
-type StandIn<R> = Option<(<R as Recognizer>::Voiceprint, MeanSnr)>;
+type StandIn<R> = Option<(<R as Recognizer>::Voiceprint, Acoustics)>;
 
 /// A corpus with the voiceprints of each session.
 pub(super) struct Sessions<'a, R: Recognizer> {
@@ -87,6 +89,7 @@ impl<R: Recognizer> Gallery<R> {
                 Session::Mismatched,
                 Session::Brief,
                 Session::Noisier,
+                Session::Called,
             ],
             seconds: 0.0,
             stand_ins: Vec::new(),
@@ -143,7 +146,7 @@ impl<R: Recognizer> Sessions<'_, R> {
             let voiceprint = |voice: usize| match session.has_stand_ins() {
                 true => self.stand_ins[voice][index]
                     .as_ref()
-                    .map(|(it, snr)| (it, *snr)),
+                    .map(|(it, acoustics)| (it, *acoustics)),
                 false => self
                     .gallery
                     .voiceprints
@@ -240,20 +243,20 @@ impl<R: Recognizer> Sessions<'_, R> {
         let recognizer = &self.gallery.recognizer;
         let enroll = |&session: &Session| {
             let seconds = match session {
-                Session::Recorded | Session::Mismatched | Session::Noisier => return Ok(None),
                 Session::Brief => rng.random_range(1.0..8.0),
                 Session::Shared(_) => 30.0,
+                _ => return Ok(None),
             };
             let length = samples
                 .len()
                 .min((seconds * self.sample_rate() as f32) as usize);
             let heard = self.record(samples[..length].to_vec(), session, rng)?;
             let pieces = recognizer.segmenter().cut(&heard)?;
-            let mut snr = MeanSnr::default();
-            pieces.iter().for_each(|piece| snr.add(piece));
+            let mut acoustics = Acoustics::default();
+            pieces.iter().for_each(|piece| acoustics.add(piece));
             match recognizer.enroll_pieces(None, &mut pieces.into_iter().map(Ok)) {
                 Err(Error::TooLittleSpeech { .. } | Error::TooFew { .. }) => Ok(None),
-                enrolled => Ok(Some((enrolled?, snr))),
+                enrolled => Ok(Some((enrolled?, acoustics))),
             }
         };
         self.sessions.iter().map(enroll).collect()
@@ -271,6 +274,7 @@ impl<R: Recognizer> Sessions<'_, R> {
                     rng.random_range(-3.0..20.0),
                 )?);
             }
+            Session::Called => return Ok(augment::telephone(&samples, self.sample_rate())?),
             // From 10 to 45 dB in even steps.
             Session::Shared(setting) => (setting, 10.0 + 5.0 * (setting % SHARED_SETTINGS) as f32),
         };

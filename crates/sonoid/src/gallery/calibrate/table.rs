@@ -97,10 +97,10 @@ impl Table {
     }
 }
 
-/// Voiceprints of format version 1 have no self score and no SNR.
+/// Voiceprints of format version 1 have no self score and no acoustics.
 fn sometimes_blind(mut search: Search, rng: &mut impl Rng) -> Search {
     if search.self_score.is_some() && rng.random_ratio(1, 6) {
-        (search.self_score, search.enrolled_snr_db) = (None, None);
+        (search.self_score, search.enrolled_snr_db, search.narrowing) = (None, None, 0.0);
     }
     search
 }

@@ -119,7 +119,7 @@ impl<'a, R: Recognizer> Checks<'a, R> {
             Err(Error::TooLittleSpeech { .. } | Error::TooFew { .. }) => return Ok(Vec::new()),
             reference => reference?,
         };
-        // No threshold is taken here, so the reference's SNR is not needed.
+        // No threshold is taken here, so the reference's acoustics are not needed.
         let scorer = Scorer::new(recognizer, [(&reference, Default::default())])?;
         let mut ratios = Vec::new();
         for excerpt in doubtful {

@@ -130,8 +130,8 @@ impl<R: Recognizer> Gallery<R> {
             (Some(first), _) => {
                 let earlier = earlier.map(|member| &*member.voiceprint);
                 let pieces = [Ok(first)].into_iter().chain(&mut intake);
-                let pieces =
-                    &mut pieces.inspect(|piece| piece.iter().for_each(|it| summary.snr.add(it)));
+                let pieces = &mut pieces
+                    .inspect(|piece| piece.iter().for_each(|it| summary.acoustics.add(it)));
                 Arc::new(self.recognizer.enroll_pieces(earlier, pieces)?)
             }
             (None, Some(earlier)) if intake.most_speech_seconds >= MIN_SPEECH_SECONDS => {
