@@ -34,6 +34,10 @@ pub(super) struct Survey {
     length: u64,
     /// Where a box that is cut off would end.
     claimed_length: u64,
+    /// Where zeros stand in place of a box.
+    blank: Option<u64>,
+    /// The samples run to the end of the file, so what follows their header is not a box.
+    has_open_data: bool,
     /// A fragment's index has been seen, and its samples have not.
     awaits_data: bool,
     has_index: bool,
@@ -57,12 +61,12 @@ impl Survey {
             return Err(Cause::CutOff);
         }
         file.rewind()?;
-        let length = length.max(survey.claimed_length);
+        let length = survey.blank.unwrap_or(length.max(survey.claimed_length));
         Ok((survey, Box::new(Uncut { file, length })))
     }
 
     pub(super) fn is_cut_off(&self) -> bool {
-        self.awaits_data || self.claimed_length > 0
+        self.awaits_data || self.claimed_length > 0 || (self.has_fragments && self.blank.is_some())
     }
 
     fn walk(&mut self, file: &mut dyn MediaSource, mut span: Range<u64>, depth: u8) -> Result<()> {
@@ -71,15 +75,27 @@ impl Survey {
             let mut head = [0; 64];
             file.seek(SeekFrom::Start(span.start))?;
             file.read_exact(&mut head[..left.min(64) as usize])?;
+            // Symphonia looks for fragments inside a box without a size, so they are checked or hidden.
             let (size, header) = match big_endian(&head[..4]) {
-                0 => (left, 8),
+                0 if depth > 0 || matches!(&head[4..8], b"moov" | b"moof") => (left, 8),
+                0 if !self.has_fragments && self.has_index => (left, 8),
+                0 if &head[4..8] == b"mdat" => {
+                    self.has_open_data = true;
+                    (8, 8)
+                }
+                0 if self.has_open_data => (8, 8),
+                0 => {
+                    self.blank = Some(span.start);
+                    break;
+                }
                 1 => (big_endian(&head[8..16]), 16),
                 size => (size, 8),
             };
             let (name, body) = (&head[4..8], &head[header as usize..]);
             if !(header..=left).contains(&size) {
                 // Some phones add a trailer of their own, which is not a box.
-                if matches!(name, b"moof" | b"mdat") || self.has_fragments {
+                if !self.has_open_data && (matches!(name, b"moof" | b"mdat") || self.has_fragments)
+                {
                     self.claimed_length = span.start + size.clamp(1, MAX_OFFSET);
                 }
                 break;
@@ -92,6 +108,7 @@ impl Survey {
                 }
                 (0, b"moov") => self.has_index = true,
                 (0, b"moof") => (self.has_fragments, self.awaits_data) = (true, true),
+                (1, b"mvex") => self.has_fragments = true,
                 (0, b"mdat") => self.awaits_data = false,
                 (5, b"co64") => check_offsets(file, inside.clone())?,
                 (2, b"tfhd") => self.read_fragment_header(body)?,

@@ -125,6 +125,19 @@ fn a_film_with_its_index_first_is_read_up_to_the_cut() {
 }
 
 #[test]
+fn zeros_in_place_of_a_fragment_end_the_recording() {
+    let mut bytes = data("fragments.m4a");
+    let whole = piped(bytes.clone()).to_vec().unwrap().0;
+    let last = positions(&bytes, b"moof").pop().unwrap() - 4;
+    // What follows them is not checked, and must not reach Symphonia.
+    let run = positions(&bytes, b"trun").pop().unwrap();
+    bytes[run + 12] = 0xf0;
+    bytes.splice(last..last, [0; 16]);
+    let found = samples_before_early_end(&piped(bytes));
+    assert!(!found.is_empty() && found.len() < whole.len() && whole.starts_with(&found));
+}
+
+#[test]
 fn an_index_that_would_make_symphonia_panic_is_refused_first() {
     let original = data("fragments.m4a");
     // A huge base offset, a negative offset, and four billion packets.
