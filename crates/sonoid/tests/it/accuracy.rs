@@ -45,8 +45,8 @@ fn assert_holds(rows: &[Decisions], least_named: f64, most_strangers: f64) {
 fn people_of_every_kind_are_named_and_strangers_are_not() -> Result<()> {
     let decisions = |set| Ok(STUDY.answers(set)?.decisions());
     let rows: Vec<_> = STUDY.people.iter().map(decisions).collect::<Result<_>>()?;
-    assert_holds(&rows, 77.0, 6.0);
-    assert!(mean(rows.iter().map(|row| row.error)) <= 4.7, "{rows:.1?}");
+    assert_holds(&rows, 77.0, 5.0);
+    assert!(mean(rows.iter().map(|row| row.error)) <= 4.0, "{rows:.1?}");
     for (set, least_named) in STUDY.audiobooks.iter().zip([90.0, 60.0]) {
         assert_holds(&[decisions(set)?], least_named, 2.0);
     }
@@ -78,20 +78,23 @@ fn music_and_noise_neither_lend_nor_hide_a_voice() -> Result<()> {
 fn readers_are_ranked_first_in_noise_and_on_the_telephone() -> Result<()> {
     let gallery = STUDY.audiobooks[0].enrollment.enroll_in(&STUDY.empty)?;
     let mut errors = Vec::new();
-    for (set, most_telephone_error) in STUDY.audiobooks.iter().zip([6.5, 27.0]) {
+    for (set, (most_telephone_error, least_named)) in
+        STUDY.audiobooks.iter().zip([(6.5, 50.0), (24.5, 24.0)])
+    {
         let error = |condition| -> Result<_> {
             Ok(Answers::new(&gallery, &set.test.under(condition)?)?.error())
         };
         for condition in [Clean, Noise(&STUDY.noises, 10.0), Noise(&STUDY.noises, 0.0)] {
             errors.push(error(condition)?);
         }
-        let on_the_telephone = error(Telephone)?;
+        let calls = Answers::new(&gallery, &set.test.under(Telephone)?)?;
+        let (on_the_telephone, named) = (calls.error(), calls.named(50));
         assert!(
-            on_the_telephone <= most_telephone_error,
-            "{on_the_telephone}"
+            on_the_telephone <= most_telephone_error && named >= least_named,
+            "{on_the_telephone}, {named}"
         );
     }
-    assert!(mean(errors.clone()) <= 11.3, "{errors:.1?}");
+    assert!(mean(errors.clone()) <= 10.9, "{errors:.1?}");
     Ok(())
 }
 
