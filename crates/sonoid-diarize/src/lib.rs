@@ -41,9 +41,10 @@ mod cluster;
 mod network;
 mod speech;
 mod spread;
+mod stretches;
 mod voices;
 
 pub use activity::{SPEECH_PROBABILITY, speech_flags};
 pub use cluster::{Diarizer, cluster};
 pub use speech::{SEGMENT_SECONDS, Speech};
-pub use voices::{Voices, count_distinct};
+pub use voices::{Voices, count_distinct, distances};

@@ -99,10 +99,15 @@ impl Voices {
 
     /// The pairs that differ too little to be sure that they are two people.
     pub(crate) fn alike_pairs(&self) -> impl Iterator<Item = Pair> {
+        let distances = self.distances();
+        self.pairs()
+            .filter(move |it| distances[[it.first, it.second]] < ALIKE_DISTANCE)
+    }
+
+    fn distances(&self) -> Array2<f32> {
         let mut means = self.sums.clone();
         means.outer_iter_mut().for_each(normalize);
-        self.pairs()
-            .filter(move |it| 1.0 - means.row(it.first).dot(&means.row(it.second)) < ALIKE_DISTANCE)
+        1.0 - products(means.view(), means.view())
     }
 
     /// One voice for each label, which count from 0.
@@ -170,6 +175,12 @@ impl Voices {
             distance: (1.0 - cosines[[first, second]]) / limit(first, second),
         })
     }
+}
+
+/// The cosine distance between the mean d-vectors of each two labels. Labels past the last segment
+/// are ignored.
+pub fn distances(speech: &Speech, labels: &[usize]) -> Array2<f32> {
+    Voices::of(speech, &labels[..labels.len().min(speech.segments().len())]).distances()
 }
 
 /// A cautious count of the voices that [`cluster`](crate::cluster()) gave these labels. It leaves out

@@ -72,14 +72,15 @@ pub(super) fn run(gallery: Option<&Path>, args: &Turns, json: bool) -> Result<()
     }
 }
 
-/// The speech of the voice that `enroll --voice` names.
+/// The speech of the voice that `enroll --voice` names, as `timeline` shows it with that gallery.
 pub(super) fn voice_audio(args: &Enroll, voice: usize) -> Result<Audio> {
     let file = match &args.paths[..] {
         [file] if !inputs::is_standard_input(file) && !file.is_dir() => file,
         _ => bail!("--voice takes one file, which is read twice and so cannot be a pipe"),
     };
     let (audio, options) = (args.reading.speech(file)?, IdentifyOptions::default());
-    let timeline = timeline(&Gallery::pretrained()?, &audio, options, args.speakers)?;
+    let gallery = inputs::model(args.gallery.exists().then_some(&args.gallery))?;
+    let timeline = timeline(&gallery, &audio, options, args.speakers)?;
     timeline
         .audio_of(voice, &audio)
         .with_context(|| shown(file))

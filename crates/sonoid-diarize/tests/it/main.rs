@@ -97,3 +97,15 @@ fn a_voice_is_found_again_and_a_new_one_is_not() {
     assert_eq!(find("enroll/john/2.flac", false), None);
     assert_eq!(find("enroll/linda/2.flac", true), None);
 }
+
+#[test]
+fn stretches_cover_the_segments_and_end_where_the_voice_changes() {
+    let mut both = speech("test/john.flac");
+    let change = both.segments().len();
+    both.append(&speech("test/linda.flac"));
+    let stretches = both.stretches(2..usize::MAX);
+    let is_at_change = |it: &std::ops::Range<usize>| it.end.abs_diff(change) <= 1;
+    assert!(stretches.iter().any(is_at_change), "{change} {stretches:?}");
+    assert!(stretches.into_iter().flatten().eq(2..both.segments().len()));
+    assert!(both.stretches(3..5).into_iter().eq(std::iter::once(3..5)));
+}

@@ -99,7 +99,7 @@ impl<R: Recognizer> Gallery<R> {
         let (segmenter, mut sample) = (self.recognizer.segmenter(), PieceSample::default());
         let pieces = segmenter.read(audio)?;
         let mut evidence = scorer.score(pieces.map(|it| it.inspect(|piece| sample.add(piece))))?;
-        let voices = sample.voices(segmenter)?;
+        let voices = sample.voices(&*self.recognizer)?;
         let several = voices.as_ref().and_then(|it| it.warning(audio.name()));
         evidence
             .warnings
@@ -198,6 +198,17 @@ impl<R: Recognizer> Identifier<R> {
     pub(crate) fn score(&self, audio: &Audio) -> Result<Scored> {
         let pieces = self.scorer.recognizer.segmenter().read(audio)?;
         self.scorer.score(pieces).map(Scored)
+    }
+
+    /// How many are enrolled; `None` if scores only rank them.
+    pub(crate) fn open_set_size(&self) -> Option<usize> {
+        self.operating_point.as_ref().map(|_| self.speakers.len())
+    }
+
+    /// One for each speaker; none if the part has no score, or scores only rank.
+    pub(crate) fn log_likelihood_ratios(&self, part: &Scored) -> Vec<f32> {
+        let ratio = |raw| Some(self.operating_point.as_ref()?.log_likelihood_ratio(raw));
+        part.0.scores.iter().filter_map(ratio).collect()
     }
 
     /// The answer for all parts together, from their scores weighted by their speech. `None` if none

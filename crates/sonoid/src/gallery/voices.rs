@@ -3,14 +3,16 @@
 use sonoid_diarize::{Speech, cluster, count_distinct};
 
 use crate::{
-    Audio, Piece, Result, Segmenter, Warning,
-    timeline::{Run, find_speech},
+    Audio, Piece, Recognizer, Result, Warning,
+    timeline::{Likeness, ONE_PERSON, Run, find_speech},
 };
 
 /// In less speech than this two voices cannot be told from one, so a short clip costs nothing.
 const LEAST_SECONDS: f32 = 5.0;
 /// The most speech that is kept. A longer recording is judged by pieces spread evenly over it.
 const MOST_SECONDS: f32 = 100.0;
+/// Voices with this [`Likeness`] earn no warning, since the recording is said to be of one person.
+const PROBABLY_ONE_PERSON: f32 = 0.65;
 
 /// Some of a recording's pieces, in constant memory.
 #[derive(Default)]
@@ -34,11 +36,12 @@ impl PieceSample {
     }
 
     /// The voices, if there is enough speech to tell.
-    pub(super) fn voices(&self, segmenter: &Segmenter) -> Result<Option<SampledVoices>> {
+    pub(super) fn voices(&self, recognizer: &impl Recognizer) -> Result<Option<SampledVoices>> {
         if self.speech_seconds() < LEAST_SECONDS {
             return Ok(None);
         }
         let samples = Vec::from_iter(self.kept.iter().map(Piece::samples)).concat();
+        let segmenter = recognizer.segmenter();
         let sample_rate = segmenter.sample_rate();
         let mut speech = Speech::default();
         if segmenter.mel().settings() == sonoid_vad::plan().settings() {
@@ -48,8 +51,11 @@ impl PieceSample {
         } else {
             speech = find_speech(&samples, sample_rate)?;
         }
+        let labels = cluster(&speech, 1);
+        let likeness = Likeness::new(recognizer, &samples, sample_rate, &speech, &labels)?;
         Ok(Some(SampledVoices {
-            labels: cluster(&speech, 1),
+            distinct: count_distinct(&speech, &likeness.merged(&labels, PROBABLY_ONE_PERSON)),
+            labels: likeness.merged(&labels, ONE_PERSON),
             speech,
             samples,
             sample_rate,
@@ -64,16 +70,17 @@ impl PieceSample {
 pub(super) struct SampledVoices {
     speech: Speech,
     labels: Vec<usize>,
+    /// The voices that are surely different people.
+    distinct: usize,
     samples: Vec<f32>,
     sample_rate: u32,
 }
 
 impl SampledVoices {
     pub(super) fn warning(&self, recording: &str) -> Option<Warning> {
-        let voices = count_distinct(&self.speech, &self.labels);
-        (voices > 1).then(|| Warning::SeveralVoices {
+        (self.distinct > 1).then(|| Warning::SeveralVoices {
             recording: recording.into(),
-            voices,
+            voices: self.distinct,
         })
     }
 

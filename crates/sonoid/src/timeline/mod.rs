@@ -1,10 +1,13 @@
 //! Who speaks when.
 //!
-//! [`sonoid_diarize`] tells the voices apart, whatever the recogniser and whoever is enrolled. The
-//! recogniser then names each voice, by the same test as it does a clip.
+//! [`sonoid_diarize`] tells the voices apart, whoever is enrolled. The recogniser joins those
+//! that are one person, and names each by the same test as it does a clip.
 
 mod excerpt;
+mod likeness;
 mod live;
+mod naming;
+mod parts;
 mod recording;
 mod reference;
 mod runs;
@@ -15,6 +18,7 @@ use serde::Serialize;
 
 pub use self::reference::Reference;
 pub(crate) use self::{
+    likeness::{Likeness, ONE_PERSON},
     live::LiveTurns,
     runs::{Run, find_speech},
 };
@@ -106,7 +110,8 @@ impl Turn {
         self.speaker.as_deref()
     }
 
-    /// The voice's number in this recording: 1, 2 and so on, by first appearance.
+    /// The voice's number in this recording: 1, 2 and so on, by first appearance. Voices that only
+    /// the gallery tells from another come last.
     pub fn voice(&self) -> usize {
         self.voice
     }

@@ -112,10 +112,46 @@ fn a_reader_is_one_voice_and_music_is_none() {
     let is_one = |speech: &&Vec<f32>| diarized(&audio(speech)).voices() == 1;
     let ones = readers.iter().filter(is_one).count();
     println!("one voice: {ones} of {} readers", readers.len());
-    assert!(100 * ones >= 80 * readers.len());
+    assert!(100 * ones >= 90 * readers.len());
     for tune in sounds(real_field().join("music")) {
         assert_eq!(diarized(&audio(&tune)).turns(), []);
     }
+}
+
+#[test]
+#[ignore = "needs SONOID_CORPUS and SONOID_FIELD"]
+fn music_and_rooms_do_not_divide_a_reader() {
+    let (enrolment, later) = (readers("enroll"), readers("test-same"));
+    let (tunes, noises) = (
+        sounds(real_field().join("music")),
+        sounds(real_corpus().join("noise")),
+    );
+    let mut gallery = Gallery::pretrained().unwrap();
+    gallery.enroll("a", &audio(&enrolment[0])).unwrap();
+    let mut results = Vec::new();
+    for (case, backgrounds, snr_db) in [("music", tunes, 10.0), ("room", noises, 15.0)] {
+        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
+        let (mut ones, mut doubted) = (0, 0);
+        for (mut speech, background) in later.iter().cloned().zip(backgrounds.iter().cycle()) {
+            if case == "room" {
+                speech = augment::room(&speech, RATE, 0.5, 3.0, rng).unwrap();
+            }
+            let background = augment::excerpt(background, speech.len(), rng).unwrap();
+            let mixed = audio(&augment::mix(&speech, &background, snr_db).unwrap());
+            ones += usize::from(diarized(&mixed).voices() == 1);
+            doubted += usize::from(has_several(gallery.identify(&mixed).unwrap().warnings()));
+        }
+        println!(
+            "{case}, of {}: {ones} one voice, {doubted} warned of",
+            later.len()
+        );
+        results.push((ones, doubted));
+    }
+    assert!(
+        results
+            .iter()
+            .all(|&(ones, doubted)| ones >= 38 && doubted <= 7)
+    );
 }
 
 #[test]

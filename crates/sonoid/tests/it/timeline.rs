@@ -2,12 +2,17 @@
 
 #![allow(clippy::print_stdout, reason = "the shares are worth reading")]
 
-use std::ops::{ControlFlow, Range};
+use std::{
+    collections::BTreeSet,
+    num::NonZeroUsize,
+    ops::{ControlFlow, Range},
+};
 
 use rand::{Rng, RngExt, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use sonoid::{
-    Audio, Corpus, Error, Gallery, IdentifyOptions, Progress, Recipe, Timeline, dsp::augment,
+    Audio, Corpus, Error, Gallery, IdentifyOptions, Progress, Recipe, Timeline, TimelineOptions,
+    dsp::augment,
 };
 
 use crate::common::{RATE, SECOND, enrolled, pretrained_pair, read, real_corpus, sample, samples};
@@ -88,6 +93,18 @@ fn a_conversation_of_several_blocks_keeps_its_turns() {
             "{turn:?}"
         );
     }
+}
+
+#[test]
+fn people_who_share_a_voice_keep_their_own_names() {
+    let one_voice = TimelineOptions::default().voices(NonZeroUsize::MIN);
+    let audio = Audio::new(sample_conversation(), RATE).unwrap();
+    let found = pretrained_pair()
+        .timeline_with(&audio, one_voice, Progress::SILENT)
+        .unwrap();
+    assert_eq!(found.voices(), 1);
+    let right = seconds(&found, &TURNS, |truth, label| truth == label);
+    assert!(right > 0.9 * length(&TURNS), "{found:?}");
 }
 
 #[test]
@@ -195,11 +212,11 @@ fn real_conversations_get_the_right_labels() {
 
     // The least share of the turns' whole time, breaths included, that must be labelled rightly.
     for (case, corpus, turn_seconds, snr_db, has_room, least) in [
-        ("clean", &same, 3.0..12.0, None, false, 0.9),
-        ("10 dB", &same, 3.0..12.0, Some(10.0), false, 0.8),
+        ("clean", &same, 3.0..12.0, None, false, 0.94),
+        ("10 dB", &same, 3.0..12.0, Some(10.0), false, 0.82),
         (CROWD, &same, 3.0..12.0, Some(10.0), false, 0.0),
         ("test-cross", &cross, 3.0..12.0, None, false, 0.0),
-        ("turns of 1 to 3 s", &same, 1.0..3.0, None, false, 0.0),
+        ("turns of 1 to 3 s", &same, 1.0..3.0, None, false, 0.87),
         (
             "test-cross, short turns and a room",
             &cross,
@@ -210,6 +227,7 @@ fn real_conversations_get_the_right_labels() {
         ),
     ] {
         let [mut right, mut wrong, mut all, mut named, mut strange] = [0.0; 5];
+        let (mut voices, mut people) = (0, 0);
         for seed in 100..110 {
             let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
             let (mut samples, truth) =
@@ -236,15 +254,18 @@ fn real_conversations_get_the_right_labels() {
             named += seconds(&found, &truth, |truth, label| {
                 truth.is_none() && label.is_some()
             });
+            voices += found.voices();
+            people += BTreeSet::from_iter(truth.iter().map(|turn| turn.1)).len();
             all += length(&truth);
             strange += length(truth.iter().filter(|turn| turn.1.is_none()));
         }
         let [right, wrong, named] = [right / all, wrong / all, named / strange].map(|x| 100.0 * x);
         println!(
-            "{case}: {right:.1}% right, {wrong:.1}% a wrong name; strangers {named:.1}% named"
+            "{case}: {right:.1}% right, {wrong:.1}% a wrong name; strangers {named:.1}% named; \
+             {voices} voices for {people} people"
         );
         assert!(right >= 100.0 * least, "{case}");
         // Each edge of a stranger's turn can lose a moment to the speaker beside it.
-        assert!(least == 0.0 || named <= 10.0, "{case}");
+        assert!(least == 0.0 || named <= 10.0 && wrong <= 4.0, "{case}");
     }
 }
