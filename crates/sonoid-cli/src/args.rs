@@ -121,6 +121,9 @@ pub(crate) struct Enroll {
     /// The recipe of a new gallery: a preset's name or a file [default: robust]
     #[arg(long, value_name = "R")]
     pub(crate) recipe: Option<PathBuf>,
+    /// A neural model for a new, closed-set gallery; needs a build with the feature `onnx`
+    #[arg(long, value_name = "FILE.onnx", conflicts_with = "recipe")]
+    pub(crate) model: Option<PathBuf>,
     /// The most speakers that the gallery may come to hold [default: 100000]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     pub(crate) max_speakers: Option<usize>,
@@ -407,7 +410,8 @@ pub(crate) struct Evaluate {
 /// Make an empty gallery with a background model of your own
 ///
 /// The default recipe has a model built in, so this is only for other languages, channels or
-/// recipes. The gallery cannot answer "unknown" until it has been calibrated.
+/// recipes, or for a neural model. Without --model, the gallery cannot answer "unknown" until it
+/// has been calibrated.
 #[derive(Args)]
 #[command(after_help = "\
 Example:
@@ -422,6 +426,9 @@ pub(crate) struct Train {
     /// A preset's name or a recipe file
     #[arg(long, value_name = "R", default_value = "robust")]
     pub(crate) recipe: PathBuf,
+    /// A neural model to make an open-set gallery of; needs a build with the feature `onnx`
+    #[arg(long, value_name = "FILE.onnx", conflicts_with = "recipe")]
+    pub(crate) model: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) settings: Settings,
     /// Replace the gallery if it exists, with all its speakers

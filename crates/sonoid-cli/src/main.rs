@@ -20,7 +20,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use sonoid::{ArchiveKind, GalleryFault, audio};
+use sonoid::{ArchiveKind, GalleryFault, Missing, audio};
 
 use crate::args::Cli;
 
@@ -52,6 +52,9 @@ fn run(cli: Cli) -> Result<Status> {
 fn explain(error: &anyhow::Error) -> String {
     let advice = match error.downcast_ref() {
         Some(sonoid::Error::NeedsTraining) => " with `sonoid train`",
+        Some(sonoid::Error::ClosedSet {
+            missing: Missing::Background,
+        }) => "; a gallery from `sonoid train` has one",
         Some(sonoid::Error::EmptyGallery) => "; add some with `sonoid enroll`",
         Some(sonoid::Error::InvalidGallery {
             fault: GalleryFault::OtherKind(ArchiveKind::Export),

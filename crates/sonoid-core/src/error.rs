@@ -141,6 +141,14 @@ pub enum Error {
         /// What is wrong with them.
         fault: GalleryFault,
     },
+    /// A neural model's file is not one that can be used.
+    #[error("{}not a usable speaker embedding model: {reason}", prefix(path.as_deref()))]
+    InvalidModel {
+        /// The file, if it came from one.
+        path: Option<PathBuf>,
+        /// What is wrong with it.
+        reason: String,
+    },
     /// Voiceprints are sound, but another model made them, and so they mean nothing to this one.
     #[error(
         "made with another model ({found}) than this gallery's ({expected}); use a gallery of that model, or enrol the audio again"
@@ -159,7 +167,7 @@ pub enum Error {
         /// What would be lost.
         reason: Loss,
     },
-    /// A gallery file or an export could not be read or written.
+    /// A gallery file, an export or a model could not be read or written.
     #[error("{}: {cause}", path.display())]
     Io {
         /// The file.

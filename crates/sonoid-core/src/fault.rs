@@ -34,6 +34,8 @@ pub enum GalleryFault {
     },
     /// Its contents contradict its checksum or each other.
     Damaged(String),
+    /// Its recogniser is behind this Cargo feature, which this build lacks.
+    NeedsFeature(&'static str),
     /// A later release of Sonoid wrote it.
     Newer {
         /// Its format version.
@@ -50,6 +52,9 @@ impl GalleryFault {
                 format!("the {wanted} is cut off: it ends after {length} bytes")
             }
             Self::Damaged(detail) => format!("the {wanted} is damaged: {detail}"),
+            Self::NeedsFeature(feature) => format!(
+                "the {wanted} needs a Sonoid that was built with the feature `{feature}`, and this one was not"
+            ),
             Self::Newer { version } => format!(
                 "the {wanted} has format version {version}, which is newer than this Sonoid reads"
             ),

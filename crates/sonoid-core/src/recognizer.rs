@@ -81,6 +81,25 @@ pub trait Recognizer: Send + Sync {
     /// If a stage of the recogniser fails.
     fn add_piece(&self, probe: &mut Self::Probe, piece: &Piece) -> Result<()>;
 
+    /// [`add_piece`](Self::add_piece) and [`settle`](Self::settle) for each of `pieces`. A slow
+    /// recogniser can share them among threads here.
+    ///
+    /// # Errors
+    ///
+    /// If an item of `pieces` is an error, or as those two.
+    fn add_pieces(
+        &self,
+        probe: &mut Self::Probe,
+        pieces: Pieces<'_>,
+        roster: &Self::Roster,
+    ) -> Result<()> {
+        for piece in pieces {
+            self.add_piece(probe, &piece?)?;
+            self.settle(probe, roster)?;
+        }
+        Ok(())
+    }
+
     /// Lets a probe that grows with each piece, as one of frames does, shrink to its scores against
     /// `roster`. Another roster may then be compared with later pieces only.
     ///

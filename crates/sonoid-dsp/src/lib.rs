@@ -36,14 +36,16 @@
 //! dimensions, in any layout. Energies are linear power.
 //!
 //! 1. Pre-emphasis, yₙ = xₙ − a xₙ₋₁ with x₋₁ = 0, runs over the signal, not over each frame.
-//! 2. Frame t starts at sample t · hop. There is no padding, centring or dither, and a last,
-//!    incomplete frame is left out.
+//! 2. Frame t starts at sample t · hop, and a last, incomplete frame is left out. There is no
+//!    dither, and no padding but in [`MelPlan::centered_energies`].
 //! 3. The frame is multiplied by a symmetric [`Window`] and padded with zeros. Its power spectrum
 //!    is |X|², with no scaling.
 //! 4. Filters are triangles of height 1 on the scale m = 1127 ln(1 + f / 700), evenly spaced and
 //!    straight in m, as in HTK and Kaldi.
 //! 5. Cepstra are the [`Dct`] of the energies' natural logarithms (Davis and Mermelstein, 1980),
 //!    with no liftering.
+//!
+//! [`MelSettings::kaldi`] gives Kaldi's filterbank.
 //!
 //! Results may differ in their last bits between instruction sets, but not with the number of
 //! threads.

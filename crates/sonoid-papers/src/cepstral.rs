@@ -75,6 +75,7 @@ impl CepstralSettings {
                 high_hz: 8_000.0,
                 pre_emphasis: 0.97,
                 window: Window::Hamming,
+                remove_dc: false,
             },
             compression: Compression::Log { floor: FLOOR },
             bands: (0..4).map(band).collect(),

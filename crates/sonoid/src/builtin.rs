@@ -2,6 +2,8 @@
 
 use std::{any::Any, sync::Arc};
 
+#[cfg(feature = "onnx")]
+use crate::onnx::{Onnx, OnnxVoiceprint, Statistics};
 use crate::{
     Comparison, Error, Persistent, Piece, Pieces, Recipe, Recognizer, Record, Result, ScoreRule,
     Segmenter,
@@ -20,6 +22,9 @@ pub enum Builtin {
     MultiSnr(MultiSnr),
     /// Speakers adapted from one background mixture.
     GmmUbm(GmmUbm),
+    /// A neural speaker embedding model.
+    #[cfg(feature = "onnx")]
+    Onnx(Onnx),
 }
 
 /// The voiceprint of a [`Builtin`] recogniser.
@@ -28,6 +33,8 @@ pub enum Voiceprint {
     Robust(RobustVoiceprint),
     MultiSnr(MultiSnrVoiceprint),
     GmmUbm(GmmUbmVoiceprint),
+    #[cfg(feature = "onnx")]
+    Onnx(OnnxVoiceprint),
 }
 
 /// The roster of a [`Builtin`] recogniser.
@@ -36,13 +43,17 @@ pub enum Roster {
     Robust(RobustRoster),
     MultiSnr(papers::Roster),
     GmmUbm(papers::Roster),
+    #[cfg(feature = "onnx")]
+    Onnx(Vec<OnnxVoiceprint>),
 }
 
-/// The probe of a [`Builtin`] recogniser, which uses one of the two.
+/// The probe of a [`Builtin`] recogniser, which uses one of the parts.
 #[derive(Debug, Clone, Default)]
 pub struct Probe {
     robust: RobustProbe,
     papers: papers::Probe,
+    #[cfg(feature = "onnx")]
+    onnx: Statistics,
 }
 
 /// Evaluates `$body` for whichever recogniser `$builtin` is. In it, `own!(Enum, value)` unwraps a
@@ -50,10 +61,14 @@ pub struct Probe {
 /// its part of a probe.
 macro_rules! delegate {
     ($builtin:expr, |$inner:ident| $body:expr) => {
-        delegate!($builtin, $inner, $body, Robust: robust, MultiSnr: papers, GmmUbm: papers)
+        delegate!(
+            $builtin, $inner, $body,
+            Robust: robust, MultiSnr: papers, GmmUbm: papers, #[cfg(feature = "onnx")] Onnx: onnx
+        )
     };
-    ($builtin:expr, $inner:ident, $body:expr, $($variant:ident: $part:ident),*) => {
+    ($builtin:expr, $inner:ident, $body:expr, $($(#[$gate:meta])? $variant:ident: $part:ident),*) => {
         match $builtin {$(
+            $(#[$gate])?
             Builtin::$variant($inner) => {
                 #[allow(unused_macros)]
                 macro_rules! own {
@@ -89,6 +104,8 @@ impl Builtin {
             Self::Robust(inner) => Recipe::Robust(inner.recipe().clone()),
             Self::MultiSnr(inner) => Recipe::MultiSnr(inner.recipe()),
             Self::GmmUbm(inner) => Recipe::GmmUbm(inner.recipe()),
+            #[cfg(feature = "onnx")]
+            Self::Onnx(inner) => Recipe::Onnx(inner.recipe()),
         }
     }
 }
@@ -143,6 +160,12 @@ impl Recognizer for Builtin {
         delegate!(self, |inner| inner.add_piece(&mut part!(probe), piece))
     }
 
+    fn add_pieces(&self, probe: &mut Probe, pieces: Pieces<'_>, roster: &Roster) -> Result<()> {
+        delegate!(self, |inner| {
+            inner.add_pieces(&mut part!(probe), pieces, own!(Roster, roster)?)
+        })
+    }
+
     fn settle(&self, probe: &mut Probe, roster: &Roster) -> Result<()> {
         delegate!(self, |inner| inner
             .settle(&mut part!(probe), own!(Roster, roster)?))
@@ -164,6 +187,14 @@ impl Persistent for Builtin {
     }
 
     fn from_record(record: &Record<'_>) -> Result<Self> {
+        #[cfg(not(feature = "onnx"))]
+        if record
+            .settings::<serde_json::Value>()?
+            .get("onnx")
+            .is_some()
+        {
+            return Err(crate::GalleryFault::NeedsFeature("onnx").into());
+        }
         let arrays = record.clone();
         match record.settings()? {
             Recipe::Robust(recipe) => {
@@ -174,6 +205,10 @@ impl Persistent for Builtin {
             }
             Recipe::GmmUbm(recipe) => {
                 GmmUbm::from_record(&arrays.with_settings(&recipe)?).map(Self::GmmUbm)
+            }
+            #[cfg(feature = "onnx")]
+            Recipe::Onnx(recipe) => {
+                Onnx::from_record(&arrays.with_settings(&recipe)?).map(Self::Onnx)
             }
         }
     }

@@ -48,7 +48,7 @@
 //! # Limits
 //!
 //! Large neural models do far better when the day and the device change, and on uncontrolled
-//! audio. Replayed and cloned voices are not detected, so never authenticate by voice
+//! audio; the feature `onnx` takes one. Replayed and cloned voices are not detected, so never authenticate by voice
 //! alone.
 //!
 //! # Features
@@ -58,6 +58,7 @@
 //! | `pretrained` | yes | [`Gallery::pretrained`] and its model, which is under 8 MB and licensed CC BY 4.0 |
 //! | `files` | yes | audio files, folders and gallery files |
 //! | `threads` | yes | work on all cores, in the current `rayon` pool |
+//! | `onnx` | no | `Gallery::from_network` and `train_network`, for a neural model that you bring; it needs Rust 1.94 |
 //! | `linalg` | no | `Scatter`, which fits a [`Transform`] and needs a LAPACK |
 //!
 //! Without `files` and `threads` it builds for `wasm32-unknown-unknown`.
@@ -92,6 +93,8 @@ pub use sonoid_core::{
     Missing, Persistent, Piece, Pieces, Progress, Recognizer, Record, Result, Segmenter, Step,
     TrainingReport, Transform,
 };
+#[cfg(feature = "onnx")]
+pub use sonoid_onnx as onnx;
 #[doc(no_inline)]
 pub use sonoid_papers::{ScoreRule, Tally};
 pub use timeline::{Reference, Timeline, TimelineOptions, Turn};

@@ -9,7 +9,7 @@ use crate::{
 
 /// Which recogniser to use, with all its settings. A gallery file stores its recipe.
 ///
-/// In JSON it is an object with one key: `robust`, `multi-snr` or `gmm-ubm`.
+/// In JSON it is an object with one key: `robust`, `multi-snr`, `gmm-ubm` or `onnx`.
 ///
 /// ```
 /// use sonoid::{Gallery, Recipe};
@@ -29,6 +29,10 @@ pub enum Recipe {
     MultiSnr(MultiSnrRecipe),
     /// Speakers adapted from one background mixture.
     GmmUbm(GmmUbmRecipe),
+    /// A neural model. Its gallery starts from the model's file, and not from a recipe: see
+    /// [`Gallery::from_network`](crate::Gallery::from_network).
+    #[cfg(feature = "onnx")]
+    Onnx(crate::onnx::OnnxRecipe),
 }
 
 impl Recipe {

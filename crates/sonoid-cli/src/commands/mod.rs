@@ -6,6 +6,7 @@ mod embed;
 mod evaluate;
 mod identify;
 mod listen;
+mod neural;
 mod recipe;
 mod speakers;
 mod timeline;

@@ -71,5 +71,9 @@ fn read(file: File) -> Result<Recipe> {
 
 /// What to call a recipe in messages.
 pub(super) fn name(recipe: &Recipe) -> &'static str {
-    recipe.preset_name().unwrap_or("custom")
+    match recipe {
+        #[cfg(feature = "onnx")]
+        Recipe::Onnx(_) => "onnx",
+        _ => recipe.preset_name().unwrap_or("custom"),
+    }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use sonoid::{Corpus, Error, Fingerprint, Gallery, Recipe, Speaker};
 
-use super::recipe;
+use super::{neural::Model, recipe};
 use crate::{
     args::Enroll,
     destination, inputs, output, progress,
@@ -38,19 +38,35 @@ struct Removed<'a> {
 pub(super) fn enroll(args: &Enroll, json: bool) -> Result<()> {
     destination::check_folder(&args.gallery)?;
     let wanted = args.recipe.as_deref().map(recipe::find).transpose()?;
+    let model = args.model.as_deref().map(Model::open).transpose()?;
     let corpus = corpus(args)?;
-    let create = || Gallery::from_recipe(wanted.as_ref().unwrap_or(&Recipe::default()));
-    let speakers = Gallery::update_or_create(&args.gallery, create, |gallery| {
+    let create = || match &model {
+        Some(model) => model.gallery(),
+        None => Gallery::from_recipe(wanted.as_ref().unwrap_or(&Recipe::default())),
+    };
+    let (speakers, is_open_set) = Gallery::update_or_create(&args.gallery, create, |gallery| {
         if let Some(wanted) = &wanted {
             check_recipe(&args.gallery, &gallery.recognizer().recipe(), wanted)?;
+        }
+        if model.as_ref().is_some_and(|it| !it.is_that_of(gallery)) {
+            let advice = "leave out --model, or start a new gallery";
+            let message = format!("{} has another model; {advice}", shown(&args.gallery));
+            return Err(Error::Custom(message.into()));
         }
         if let Some(limit) = args.max_speakers {
             gallery.set_speaker_limit(limit);
         }
-        progress::watch(|progress| gallery.enroll_all(&corpus, progress))
+        let speakers = progress::watch(|progress| gallery.enroll_all(&corpus, progress))?;
+        Ok((speakers, gallery.is_open_set()))
     })?;
     print(&speakers, json)?;
     output::warnings(speakers.iter().flat_map(Speaker::warnings));
+    if model.is_some() && !is_open_set {
+        output::warning(
+            "the gallery is closed-set, so it cannot answer \"unknown\", verify or compare; for \
+             that, start a gallery with `sonoid train --model`",
+        );
+    }
     let short: Vec<_> = speakers.iter().filter(|s| !s.has_enough_speech()).collect();
     let who = match short[..] {
         [] => return Ok(()),

@@ -6,8 +6,12 @@ use anyhow::Result;
 use serde::Serialize;
 use sonoid::{Error, Gallery, TrainingReport};
 
-use super::recipe;
-use crate::{args::Train, destination, output, progress, text::shown};
+use super::{neural::Model, recipe};
+use crate::{
+    args::Train,
+    destination, output, progress,
+    text::{percent, shown},
+};
 
 #[derive(Serialize)]
 struct Trained<'a> {
@@ -26,10 +30,17 @@ pub(super) fn run(args: &Train, json: bool) -> Result<()> {
         return Err(exists(&args.gallery).into());
     }
     let recipe = recipe::find(&args.recipe)?;
+    let model = args.model.as_deref().map(Model::open).transpose()?;
     let corpus = args.reading.corpus(&args.dir)?;
     let augmentation = args.settings.augmentation(&args.reading)?;
-    let (gallery, used) =
-        progress::watch(|progress| Gallery::train_with(&recipe, &corpus, &augmentation, progress))?;
+    let (gallery, used, fit) = progress::watch(|progress| match &model {
+        Some(model) => model
+            .train(&corpus, &augmentation, progress)
+            .map(|(gallery, fit)| (gallery, None, Some(fit))),
+        None => Gallery::train_with(&recipe, &corpus, &augmentation, progress)
+            .map(|(gallery, used)| (gallery, used, None)),
+    })?;
+    let open_set = gallery.is_open_set();
     output::warnings(corpus.warnings());
     output::warnings(augmentation.warnings());
     if args.force {
@@ -39,7 +50,7 @@ pub(super) fn run(args: &Train, json: bool) -> Result<()> {
         save_new(gallery, &args.gallery)?;
     }
 
-    let name = recipe::name(&recipe);
+    let name = model.map_or(recipe::name(&recipe), |_| "onnx");
     let (speakers, recordings) = (corpus.speakers().len(), corpus.recordings().count());
     let mut text =
         format!("trained the {name} recipe on {recordings} recordings of {speakers} speakers");
@@ -57,18 +68,30 @@ pub(super) fn run(args: &Train, json: bool) -> Result<()> {
             );
         }
     }
+    if let Some(fit) = &fit {
+        text = format!(
+            "fitted a cohort and the decision on a sample of {speakers} speakers; the gallery is open-set\n\
+             on the {} trials of {} voices that it was fitted to: EER {}, Cllr {:.3}",
+            fit.target_trials + fit.non_target_trials,
+            fit.strangers,
+            percent(fit.equal_error_rate),
+            fit.cllr,
+        );
+    }
     let row = Trained {
         recipe: name,
         speakers,
         recordings,
-        open_set: false,
+        open_set,
         used,
     };
     output::either(json, &row, text)?;
-    output::warning(
-        "the gallery is closed-set, so it cannot answer \"unknown\" or verify, until you enrol \
-         speakers and run `sonoid calibrate`",
-    );
+    if !open_set {
+        output::warning(
+            "the gallery is closed-set, so it cannot answer \"unknown\" or verify, until you enrol \
+             speakers and run `sonoid calibrate`",
+        );
+    }
     Ok(())
 }
 

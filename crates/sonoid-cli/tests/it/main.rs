@@ -6,6 +6,7 @@ mod enroll;
 mod evaluate;
 #[cfg(unix)]
 mod names;
+mod neural;
 mod outputs;
 mod real_speech;
 mod recipes;

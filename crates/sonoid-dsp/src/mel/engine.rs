@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::cast_slice_mut;
+use ndarray::aview1;
 use rustfft::{Fft, FftPlanner};
 use sonoid_simd::spectrum::{self, BLOCK_FRAMES, Filter, PowerSpectrum};
 
@@ -84,6 +85,9 @@ impl Engine {
                     .then_some(())?;
                 let transforms = &mut transforms[..frames * fft_size];
                 spectrum::window_frames(emphasized, hop, &self.window, transforms, fft_size);
+                if self.settings.remove_dc {
+                    self.remove_dc(span, transforms);
+                }
                 self.fft
                     .process_with_scratch(cast_slice_mut(transforms), cast_slice_mut(fft_scratch));
                 self.power.apply(transforms, power, stride);
@@ -93,6 +97,19 @@ impl Engine {
             spectrum::apply_filters(&self.filters, power, shared, out);
         }
         Some(())
+    }
+
+    /// Takes from each windowed frame what its mean in `samples` has put there.
+    fn remove_dc(&self, samples: &[f32], frames: &mut [f32]) {
+        let settings = &self.settings;
+        let sources = samples.windows(settings.frame_length).step_by(settings.hop);
+        for (frame, source) in frames.chunks_mut(settings.fft_size).zip(sources) {
+            let mean = aview1(source).sum() / source.len() as f32;
+            let offset = (1.0 - settings.pre_emphasis) * mean;
+            for (value, weight) in frame.iter_mut().zip(&self.window) {
+                *value -= offset * weight;
+            }
+        }
     }
 }
 

@@ -112,6 +112,26 @@ impl MelPlan {
         self.energies_after(0.0, samples)
     }
 
+    /// The energies with a frame centred on each hop, as Kaldi gives them when `snip_edges` is off.
+    /// The clip is mirrored at its ends, and a last hop counts if half of it is there.
+    ///
+    /// # Errors
+    ///
+    /// As [`energies`](Self::energies).
+    pub fn centered_energies(&self, samples: &[f32]) -> Result<Array2<f32>> {
+        check_samples(samples)?;
+        let MelSettings {
+            frame_length, hop, ..
+        } = *self.settings();
+        let frames = (samples.len() + hop / 2) / hop;
+        let mirrored = samples.iter().chain(samples.iter().rev()).cycle();
+        let overhang = frame_length / 2 - hop / 2;
+        let mut padded = Vec::from_iter(mirrored.clone().take(overhang).copied());
+        padded.reverse();
+        padded.extend(mirrored.take(frames * hop + frame_length - hop - overhang));
+        self.energies(&padded)
+    }
+
     /// A stream that takes samples in pieces and gives the frames that the whole would give.
     pub fn stream(&self) -> MelStream {
         MelStream::new(self.clone())

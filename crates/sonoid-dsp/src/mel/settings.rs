@@ -20,19 +20,23 @@ pub enum Window {
     Hamming,
     /// 0.5 − 0.5 cos(2πn / (N − 1)).
     Hann,
+    /// Kaldi's default: the Hann window to the power 0.85.
+    Povey,
     /// No taper.
     Rectangular,
 }
 
 impl Window {
     pub(crate) fn weights(self, length: usize) -> impl Iterator<Item = f32> {
-        let swing = match self {
-            Self::Hamming => 0.46,
-            Self::Hann => 0.5,
-            Self::Rectangular => 0.0,
+        let (swing, exponent) = match self {
+            Self::Hamming => (0.46, 1.0),
+            Self::Hann => (0.5, 1.0),
+            Self::Povey => (0.5, 0.85),
+            Self::Rectangular => (0.0, 1.0),
         };
         let step = TAU / (length - 1) as f64;
-        (0..length).map(move |n| (1.0 - swing - swing * (step * n as f64).cos()) as f32)
+        (0..length)
+            .map(move |n| (1.0 - swing - swing * (step * n as f64).cos()).powf(exponent) as f32)
     }
 }
 
@@ -59,6 +63,9 @@ pub struct MelSettings {
     pub pre_emphasis: f32,
     /// The taper on each frame.
     pub window: Window,
+    /// Whether each frame loses its own mean first, as in Kaldi.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub remove_dc: bool,
 }
 
 impl Default for MelSettings {
@@ -73,11 +80,32 @@ impl Default for MelSettings {
             high_hz: 7_600.0,
             pre_emphasis: 0.97,
             window: Window::Hamming,
+            remove_dc: false,
         }
     }
 }
 
 impl MelSettings {
+    /// Kaldi's `fbank` without dither, which most neural speech models take: 80 filters from 20 Hz
+    /// to half the rate, on 25 ms frames every 10 ms.
+    ///
+    /// Kaldi emphasises each frame alone. That changes only the first sample, where the window is 0.
+    pub fn kaldi(sample_rate: u32) -> Self {
+        let frame_length = sample_rate as usize / 40;
+        Self {
+            sample_rate,
+            frame_length,
+            hop: sample_rate as usize / 100,
+            fft_size: frame_length.next_power_of_two(),
+            filters: 80,
+            low_hz: 20.0,
+            high_hz: sample_rate as f32 / 2.0,
+            pre_emphasis: 0.97,
+            window: Window::Povey,
+            remove_dc: true,
+        }
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         check_rate(self.sample_rate)?;
         check_count(

@@ -50,6 +50,18 @@ def kaldi(mel: dict[str, Any], cepstra: int) -> dict[str, Any]:
     return case
 
 
+def fbank(rate: int, length: int) -> dict[str, Any]:
+    """Kaldi's own defaults, on a signal with an offset, and with frames that overhang its ends."""
+    options = knf.FbankOptions()
+    options.frame_opts.samp_freq, options.frame_opts.dither = rate, 0
+    options.frame_opts.snip_edges, options.mel_opts.num_bins = False, 80
+    stream = knf.OnlineFbank(options)
+    stream.accept_waveform(rate, (signal(length) + 0.3).tolist())
+    stream.input_finished()
+    frames = [rounded(stream.get_frame(t)) for t in range(stream.num_frames_ready)]
+    return {"sample_rate": rate, "length": length, "log_energies": frames}
+
+
 def telephone(samples: Signal) -> Signal:
     band = sosfilt(butter(6, (300, 3400), "bandpass", fs=16000, output="sos"), samples)
     line = resample_poly(band, 1, 2)
@@ -72,6 +84,7 @@ def main() -> None:
     ]
     outside = {
         "kaldi": [kaldi(dict(zip(names.split(), mel)), cepstra) for mel, cepstra in cases],
+        "fbank": [fbank(*case) for case in ((16000, 720), (16000, 90), (16000, 79), (8000, 279))],
         "telephone": rounded(telephone(signal(600))),
     }
     Path(__file__).with_name("outside.json").write_text(json.dumps(outside) + "\n")

@@ -59,6 +59,26 @@ fn energies_and_cepstra_match_kaldi() {
     }
 }
 
+#[test]
+fn the_kaldi_settings_give_its_default_filterbank_to_the_ends_of_a_clip() {
+    #[derive(serde::Deserialize)]
+    struct Case {
+        sample_rate: u32,
+        length: usize,
+        log_energies: Vec<Vec<f32>>,
+    }
+    for case in outside::<Vec<Case>>("fbank") {
+        let plan = MelPlan::new(MelSettings::kaldi(case.sample_rate)).unwrap();
+        let samples = Vec::from_iter(stored_signal(case.length).iter().map(|x| x + 0.3));
+        let found = plan.centered_energies(&samples).unwrap();
+        assert_eq!(found.dim(), (case.log_energies.len(), 80));
+        for (&found, expected) in found.iter().zip(case.log_energies.concat()) {
+            assert_near(found.ln(), expected, 2e-3);
+        }
+        assert_eq!(plan.centered_energies(&[]).unwrap().nrows(), 0);
+    }
+}
+
 /// The definition, in f64 and with a plain DFT.
 fn naive_energies(settings: MelSettings, samples: &[f32]) -> Vec<f64> {
     let MelSettings {

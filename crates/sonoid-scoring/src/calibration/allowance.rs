@@ -35,6 +35,11 @@ const SIZE_WEIGHT: f64 = 0.15;
 /// The bar is never lower than this many deviations, where a search unlike those of a small fit
 /// could take it. A normal tail has 1% above 2.3, and real ones are heavier.
 const LEAST_BAR: f64 = 2.6;
+/// The floor is so many deviations and this share of the self score, for which the last stands in
+/// if there is none. Chosen with CAM++, fitted on audiobooks and tried on five other corpora.
+const FLOOR: (f64, f64, f64) = (1.9, 0.5, 5.0);
+/// The share of the floor that remains where the others' scores rule out a shared setting.
+const FLOOR_UNSHARED: f64 = 0.6;
 /// Scores count up to this many deviations. Past the first, another speaker's tells of the same
 /// voice and not of the setting.
 const MAX_OTHER: f64 = 6.0;
@@ -71,10 +76,34 @@ impl Calibration {
     /// negative where the search shows that less will do.
     pub fn allowance(&self, search: &Search) -> f32 {
         let deviations = search.size_term() + self.terms(search).dot(&Terms::from(self.allowance));
+        let deviations = deviations.max(self.floor(search));
         let bar = self.non_target_mean + deviations.max(LEAST_BAR) * self.non_target_deviation;
         let bar = bar.clamp(f32::MIN.into(), f32::MAX.into()) as f32;
         let ratio = self.log_likelihood_ratio(bar, &search.conditions);
         ratio - self.threshold(RATE, 1 + search.others.len())
+    }
+
+    /// The same, with a floor under the bar that rises with the speaker's self score.
+    ///
+    /// It is for a fit to speakers who are not the users' own kind. Those are easier to tell apart
+    /// than children, or actors in one studio, so the fit alone would let such strangers in.
+    #[must_use]
+    pub fn with_floor(self) -> Self {
+        Self {
+            has_floor: true,
+            ..self
+        }
+    }
+
+    fn floor(&self, search: &Search) -> f64 {
+        if !self.has_floor {
+            return 0.0;
+        }
+        let (least, share, usual) = FLOOR;
+        let own = search.self_score.map_or(usual, |it| self.standardize(it));
+        let (terms, known, shared) = (self.terms(search), 1, 6);
+        let ruled_out = terms[known] - terms[shared];
+        (least + share * own.clamp(0.0, MAX_SELF)) * (1.0 - (1.0 - FLOOR_UNSHARED) * ruled_out)
     }
 
     /// A raw score in deviations from the non-targets' mean.

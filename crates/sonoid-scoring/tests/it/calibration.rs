@@ -206,3 +206,42 @@ fn searches_that_teach_nothing_are_refused() {
     }
     assert_eq!(calibration, before);
 }
+
+#[test]
+fn a_floor_raises_a_low_bar_by_the_self_score() {
+    // Scores are their own likelihood ratios, and in deviations.
+    let stored = serde_json::json!({
+        "log_slope": vec![0.0; 7], "even_score": vec![0.0; 7], "allowance": [0.0],
+        "non_target_mean": 0.0, "non_target_deviation": 1.0,
+    });
+    let plain: Calibration = serde_json::from_value(stored).unwrap();
+    let stored = serde_json::to_value(plain.clone().with_floor()).unwrap();
+    let floored: Calibration = serde_json::from_value(stored).unwrap();
+    let bar = |calibration: &Calibration, self_score, others: &[f32]| {
+        let search = Search {
+            score: 0.0,
+            conditions: Conditions {
+                speech_seconds: 3.0,
+                enrolled_seconds: 30.0,
+                snr_db: 30.0,
+                bandwidth: 1.0,
+            },
+            self_score,
+            enrolled_snr_db: None,
+            narrowing: 0.0,
+            others: others.to_vec(),
+        };
+        calibration.allowance(&search) + calibration.threshold(0.01, 1 + others.len())
+    };
+    for (found, expected) in [
+        (bar(&plain, Some(7.0), &[]), 2.6),
+        (bar(&floored, Some(7.0), &[]), 5.4),
+        (bar(&floored, None, &[]), 4.4),
+        (
+            bar(&floored, Some(7.0), &[-6.0; 6]),
+            5.4 * (1.0 - 0.4 * 0.8),
+        ),
+    ] {
+        assert!((found - expected).abs() < 1e-3, "{found}, {expected}");
+    }
+}

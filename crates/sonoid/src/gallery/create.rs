@@ -81,6 +81,11 @@ impl Gallery {
                     allowed,
                 ));
             }
+            #[cfg(feature = "onnx")]
+            Recipe::Onnx(_) => {
+                let allowed = "another, because a neural gallery starts from its model's file";
+                return Err(Error::setting("the recipe", "onnx", allowed));
+            }
             Recipe::MultiSnr(_) => {
                 let allowed = "one with a background model; this one enrols without training";
                 return Err(Error::setting(

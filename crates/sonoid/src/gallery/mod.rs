@@ -18,6 +18,8 @@ mod listener;
 #[cfg(feature = "files")]
 mod locked_file;
 mod names;
+#[cfg(feature = "onnx")]
+mod neural;
 mod options;
 mod register;
 mod scorer;

@@ -45,9 +45,13 @@ impl<P> Utterance<P> {
         piece: &Piece,
     ) -> Result<()> {
         recognizer.add_piece(&mut self.probe, piece)?;
+        self.note(piece);
+        Ok(())
+    }
+
+    fn note(&mut self, piece: &Piece) {
         self.speech_seconds += f64::from(piece.speech_seconds());
         self.acoustics.add(piece);
-        Ok(())
     }
 }
 
@@ -88,11 +92,13 @@ impl<R: Recognizer> Scorer<R> {
         &self,
         pieces: impl IntoIterator<Item = Result<Piece>>,
     ) -> Result<Evidence> {
-        let mut utterance = Utterance::default();
-        for piece in pieces {
-            self.add(&mut utterance, &piece?)?;
-        }
-        self.evidence(&utterance)
+        let (mut utterance, mut probe) = (Utterance::<R::Probe>::default(), Default::default());
+        let mut pieces = pieces
+            .into_iter()
+            .map(|it| it.inspect(|piece| utterance.note(piece)));
+        self.recognizer
+            .add_pieces(&mut probe, &mut pieces, &self.roster)?;
+        self.evidence(&Utterance { probe, ..utterance })
     }
 
     /// [`Utterance::add`], in constant memory.

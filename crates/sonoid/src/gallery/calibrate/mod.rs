@@ -115,11 +115,44 @@ impl<R: Recognizer> Gallery<R> {
         }
         let of_files = corpora.iter().flat_map(Corpus::warnings);
         warnings.extend(of_files.chain(augmentation.warnings()).map(Warning::Audio));
+        self.fit(&tables, [speakers, voices - speakers], warnings, progress)
+    }
+
+    /// Calibrates a gallery in which nobody is enrolled, on stand-ins alone.
+    #[cfg(feature = "onnx")]
+    pub(super) fn calibrate_alone(
+        &mut self,
+        corpus: &Corpus,
+        augmentation: &Augmentation,
+        progress: Progress<'_>,
+    ) -> Result<CalibrationReport> {
+        check_count("voices with speech", corpus.speakers().len(), MIN_VOICES)?;
+        let voices = corpus.speakers().map(|(name, recordings)| audit::Voice {
+            name,
+            recordings: recordings.iter().collect(),
+        });
+        let sample_rate = self.recognizer.segmenter().sample_rate();
+        let simulator = Simulator::new(corpus, augmentation, sample_rate)?;
+        let sessions = self.sessions(voices.collect(), 0, simulator, progress)?;
+        let (voices, tables) = (sessions.voices(), sessions.score(progress)?);
+        let report = self.fit(&[tables], [0, voices], Vec::new(), progress)?;
+        self.calibration = self.calibration.take().map(|it| it.with_floor());
+        Ok(report)
+    }
+
+    /// Takes the tables of each corpus, and how many voices are enrolled and how many are not.
+    fn fit(
+        &mut self,
+        tables: &[Vec<table::Table>],
+        [speakers, strangers]: [usize; 2],
+        warnings: Vec<Warning>,
+        progress: Progress<'_>,
+    ) -> Result<CalibrationReport> {
         let materials = Vec::from_iter(tables.iter().map(|it| Material::new(it)));
         let earlier = self.calibration.as_ref();
         let calibration = material::fit(earlier, materials.iter())?;
         let [before, held_out] = match earlier {
-            Some(earlier) => material::leave_out_voices(earlier, &tables)?.map(Some),
+            Some(earlier) => material::leave_out_voices(earlier, tables)?.map(Some),
             None => [None, material::leave_out_corpora(&materials, progress)?],
         };
         let is_worse = held_out
@@ -136,7 +169,7 @@ impl<R: Recognizer> Gallery<R> {
         let (targets, non_targets) = (ratios(true), ratios(false));
         let report = CalibrationReport {
             speakers,
-            strangers: voices - speakers,
+            strangers,
             target_trials: targets.len(),
             non_target_trials: non_targets.len(),
             equal_error_rate: DetCurve::new(&targets, &non_targets)?.equal_error_rate(),

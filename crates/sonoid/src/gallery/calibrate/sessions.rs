@@ -109,18 +109,15 @@ impl<R: Recognizer> Gallery<R> {
             let stand_ins = sessions.stand_ins(&enrolled.concat(), voice)?;
             stage.advance()?;
             let seconds = clips.iter().map(Vec::len).sum::<usize>() as f32 / sample_rate as f32;
-            Ok((
-                self.speaker(name).map_or(0, |_| clips.len()),
-                seconds,
-                stand_ins,
-            ))
+            let is_enrolled = self.speaker(name).is_some() || stand_ins[0].is_some();
+            Ok((usize::from(is_enrolled) * clips.len(), seconds, stand_ins))
         })?;
         let clips = surveys.iter().map(|(clips, ..)| clips).sum();
-        check_count(
-            "clips of enrolled speakers that are rightly named and were not enrolled",
-            clips,
-            MIN_ENROLLED_CLIPS,
-        )?;
+        let what = match sessions.is_alone() {
+            true => "clips of speakers who have enough speech both to enrol and to test",
+            false => "clips of enrolled speakers that are rightly named and were not enrolled",
+        };
+        check_count(what, clips, MIN_ENROLLED_CLIPS)?;
         sessions.seconds = surveys.iter().map(|(_, seconds, _)| seconds).sum();
         sessions.stand_ins = surveys.into_iter().map(|(.., own)| own).collect();
         Ok(sessions)
@@ -143,8 +140,9 @@ impl<R: Recognizer> Sessions<'_, R> {
     pub(super) fn score(&self, progress: Progress<'_>) -> Result<Vec<Table>> {
         let mut rosters = Vec::new();
         for (index, session) in self.sessions.iter().enumerate() {
-            let voiceprint = |voice: usize| match session.has_stand_ins() {
-                true => self.stand_ins[voice][index]
+            let source = if session.has_stand_ins() { index } else { 0 };
+            let voiceprint = |voice: usize| match self.is_alone() || session.has_stand_ins() {
+                true => self.stand_ins[voice][source]
                     .as_ref()
                     .map(|(it, acoustics)| (it, *acoustics)),
                 false => self
@@ -166,7 +164,7 @@ impl<R: Recognizer> Sessions<'_, R> {
             for (index, (&session, (voices, scorer))) in
                 self.sessions.iter().zip(&rosters).enumerate()
             {
-                let clips = if session.has_stand_ins() {
+                let clips = if self.is_alone() || session.has_stand_ins() {
                     split(&clips).1
                 } else {
                     &clips
@@ -208,6 +206,11 @@ impl<R: Recognizer> Sessions<'_, R> {
         Ok(tables)
     }
 
+    /// With nobody enrolled, the first session's stand-ins serve as the gallery's voiceprints.
+    fn is_alone(&self) -> bool {
+        self.gallery.voiceprints.is_empty()
+    }
+
     fn sample_rate(&self) -> u32 {
         self.gallery.recognizer.segmenter().sample_rate()
     }
@@ -243,6 +246,7 @@ impl<R: Recognizer> Sessions<'_, R> {
         let recognizer = &self.gallery.recognizer;
         let enroll = |&session: &Session| {
             let seconds = match session {
+                Session::Recorded if self.is_alone() => 30.0,
                 Session::Brief => rng.random_range(1.0..8.0),
                 Session::Shared(_) => 30.0,
                 _ => return Ok(None),
