@@ -10,7 +10,7 @@ use sonoid_core::{
 
 use crate::{
     RobustProbe, RobustRecipe, RobustRoster, RobustVoiceprint, band::Band,
-    features::SharedEnergies, model::Model, probe, training,
+    features::SharedEnergies, model::Model, training,
 };
 
 /// The default recogniser. A clone shares its background model.
@@ -143,19 +143,14 @@ impl Recognizer for Robust {
         if !probe.fits(&self.0) {
             return Err(misshapen("a probe"));
         }
-        probe.add(
-            &self.0,
-            self.0.statistics(piece)?,
-            probe::clear_seconds(piece),
-        );
-        Ok(())
+        probe.add_piece(&self.0, piece)
     }
 
     fn compare(&self, probe: &RobustProbe, roster: &RobustRoster) -> Result<Vec<Comparison>> {
         if !probe.fits(&self.0) || !self.0.sizes().eq(roster.sizes.iter().copied()) {
             return Err(misshapen("a probe or a roster"));
         }
-        roster.compare(&probe.bands(&self.0)?)
+        roster.compare(&self.0, probe)
     }
 
     fn embed(&self, pieces: Pieces<'_>) -> Result<Option<Vec<f32>>> {
