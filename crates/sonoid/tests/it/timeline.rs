@@ -214,8 +214,8 @@ fn real_conversations_get_the_right_labels() {
     for (case, corpus, turn_seconds, snr_db, has_room, least) in [
         ("clean", &same, 3.0..12.0, None, false, 0.94),
         ("10 dB", &same, 3.0..12.0, Some(10.0), false, 0.82),
-        (CROWD, &same, 3.0..12.0, Some(10.0), false, 0.0),
-        ("test-cross", &cross, 3.0..12.0, None, false, 0.0),
+        (CROWD, &same, 3.0..12.0, Some(10.0), false, 0.85),
+        ("test-cross", &cross, 3.0..12.0, None, false, 0.78),
         ("turns of 1 to 3 s", &same, 1.0..3.0, None, false, 0.87),
         (
             "test-cross, short turns and a room",
@@ -223,7 +223,7 @@ fn real_conversations_get_the_right_labels() {
             1.0..3.0,
             None,
             true,
-            0.0,
+            0.5,
         ),
     ] {
         let [mut right, mut wrong, mut all, mut named, mut strange] = [0.0; 5];
