@@ -10,9 +10,9 @@ use sonoid_diarize::{Speech, distances};
 use super::Run;
 use crate::{Audio, Error, Recognizer, Result};
 
-/// Voices that are more alike than this are one person. Actors who read the same sentences in one
-/// studio reach 0.75.
-pub(crate) const ONE_PERSON: f32 = 0.76;
+/// Voices that are more alike than this are one person. At 0.76, actors who read the same sentences
+/// in one studio are joined, and people on one telephone line.
+pub(crate) const ONE_PERSON: f32 = 0.84;
 /// The audio of a voice that is judged. With less, it has no steady score against itself.
 const LEAST_SECONDS: usize = 4;
 const MOST_SECONDS: usize = 30;
