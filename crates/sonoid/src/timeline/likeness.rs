@@ -10,9 +10,9 @@ use sonoid_diarize::{Speech, distances};
 use super::Run;
 use crate::{Audio, Error, Recognizer, Result};
 
-/// Voices that are more alike than this are one person. At 0.76, actors who read the same sentences
-/// in one studio are joined, and people on one telephone line.
-pub(crate) const ONE_PERSON: f32 = 0.84;
+/// Voices that are more alike than this are one person. At 0.84 fewer actors in one studio are
+/// joined, but music divides a third of the readers.
+pub(crate) const ONE_PERSON: f32 = 0.76;
 /// The audio of a voice that is judged. With less, it has no steady score against itself.
 const LEAST_SECONDS: usize = 4;
 const MOST_SECONDS: usize = 30;
