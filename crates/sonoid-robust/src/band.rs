@@ -4,7 +4,7 @@ use std::{borrow::Borrow, sync::OnceLock};
 
 use ndarray::{Array1, Array2};
 use sonoid_adapt::{BaumWelch, Nap, Packed, PrincipalAxes, Projection, Quantized, Ubm};
-use sonoid_core::{Piece, Result};
+use sonoid_core::Result;
 use sonoid_scoring::CohortScores;
 
 use crate::{
@@ -161,15 +161,6 @@ impl Band {
 
     pub(crate) fn recipe(&self) -> &BandRecipe {
         &self.extractor.features.recipe
-    }
-
-    pub(crate) fn fits(&self, piece: &Piece) -> bool {
-        self.extractor.features.fits(piece.bandwidth())
-    }
-
-    /// Whether it counts only where one side lacks another band.
-    pub(crate) fn is_fallback(&self) -> bool {
-        self.recipe().weight == 0.0
     }
 
     /// The lengths of a voiceprint's vector, counts and removed nuisance.

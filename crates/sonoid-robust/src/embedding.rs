@@ -12,7 +12,7 @@ const FALLBACK_SHARE: f32 = 0.3;
 impl Model {
     /// The bands' projections side by side, with zeros for a band that the recording lacks.
     pub(crate) fn embedding(&self, probe: &RobustProbe) -> Result<Option<Vec<f32>>> {
-        let supervectors = probe.completed(self)?.centered(self);
+        let supervectors = probe.centered(self);
         let is_whole = supervectors.iter().all(Option::is_some);
         let mut embedding = Vec::with_capacity(self.recipe.embedding_dimensions());
         for (band, supervector) in self.bands.iter().zip(supervectors) {

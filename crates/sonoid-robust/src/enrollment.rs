@@ -108,7 +108,7 @@ impl Model {
         piece: &Piece,
         augmenter: &MelAugmenter<'_>,
     ) -> Result<(u64, Fold)> {
-        let clean = self.statistics(piece, |_| true)?;
+        let clean = self.statistics(piece)?;
         let weighted = |it: &BaumWelch| BaumWelch {
             counts: &it.counts * self.recipe.clean_weight,
             sums: &it.sums * self.recipe.clean_weight,
@@ -119,7 +119,7 @@ impl Model {
         let rng = &mut parallel::content_rng(self.recipe.seed, content);
         for &snr_db in &self.recipe.enrollment_snrs_db {
             let copy = augmenter.copy(piece.energies(), snr_db, rng)?;
-            let shared = &mut SharedEnergies::of(copy.view(), piece.is_speech());
+            let shared = &mut SharedEnergies::of_copy(piece, copy.view());
             for (band, total) in self.bands.iter().zip(&mut with_copies) {
                 if let Some(total) = total {
                     total.add_scaled(1.0, &band.extractor.statistics(shared)?)?;

@@ -130,13 +130,14 @@ struct Level {
 
 impl<'a> SharedEnergies<'a> {
     pub(crate) fn new(piece: &'a Piece) -> Self {
-        Self::of(piece.energies(), piece.is_speech())
+        Self::of_copy(piece, piece.energies())
     }
 
-    pub(crate) fn of(energies: ArrayView2<'a, f32>, is_speech: &'a [bool]) -> Self {
+    /// For a noisy copy of a piece, whose speech lies where the piece's does.
+    pub(crate) fn of_copy(piece: &'a Piece, energies: ArrayView2<'a, f32>) -> Self {
         Self {
             energies,
-            is_speech,
+            is_speech: piece.is_speech(),
             enhanced: Vec::new(),
             levels: Vec::new(),
         }

@@ -4,7 +4,7 @@ use sonoid_adapt::Quantized;
 use sonoid_core::{Comparison, Result, parallel};
 use sonoid_scoring::CohortScores;
 
-use crate::{RobustProbe, model::Model, voiceprint::RobustVoiceprint};
+use crate::voiceprint::RobustVoiceprint;
 
 /// The variance of the T-norm cohort's scores that its axes leave out, for a band of weight 1.
 const COHORT_REMAINDER: f32 = 0.5;
@@ -21,8 +21,6 @@ pub struct RobustRoster {
     /// Speaker by speaker, the vector of each band that they have, over its deviation. They lie
     /// side by side because chasing each voiceprint's pointers costs a third as much as scoring.
     vectors: Vec<Option<Quantized<i8>>>,
-    /// Whether everybody has every band.
-    is_wide: bool,
 }
 
 impl RobustRoster {
@@ -36,27 +34,16 @@ impl RobustRoster {
                 })
             }));
         }
-        Self {
-            sizes,
-            is_wide: vectors.iter().all(Option::is_some),
-            vectors,
-        }
+        Self { sizes, vectors }
     }
 
-    pub(crate) fn compare(&self, model: &Model, probe: &RobustProbe) -> Result<Vec<Comparison>> {
-        let (probes, deferred) = match self.is_wide {
-            true => (probe.bands(model)?, probe.deferred_bands()),
-            false => (probe.completed(model)?.bands(model)?, 0),
-        };
+    pub(crate) fn compare(&self, probes: &[BandProbe]) -> Result<Vec<Comparison>> {
         if probes.is_empty() {
             return Ok(Vec::new());
         }
         let bands = self.sizes.len();
         let tasks: Vec<_> = self.vectors.chunks(TASK_SPEAKERS * bands).collect();
-        Ok(parallel::try_map(&tasks, |task| {
-            compare(&probes, deferred, task.chunks(bands))
-        })?
-        .concat())
+        Ok(parallel::try_map(&tasks, |task| compare(probes, task.chunks(bands)))?.concat())
     }
 }
 
@@ -77,14 +64,13 @@ pub(crate) fn has_band(band_seconds: f32, all_seconds: f32) -> bool {
     band_seconds >= AMPLE_SECONDS.min(all_seconds / 2.0)
 }
 
-/// Sums the bands that both sides have, and T-norms the sum. They also share `deferred` more.
+/// Sums the bands that both sides have, and T-norms the sum.
 fn compare<'a>(
     probes: &[BandProbe],
-    deferred: usize,
     speakers: impl Iterator<Item = &'a Speaker>,
 ) -> Result<Vec<Comparison>> {
     let mut fusions: Vec<_> = speakers
-        .map(|speaker| Fusion::new(probes, deferred, speaker))
+        .map(|speaker| Fusion::new(probes, speaker))
         .collect();
     for probe in probes {
         let mut users: Vec<_> = fusions
@@ -111,14 +97,14 @@ struct Fusion<'a> {
 }
 
 impl<'a> Fusion<'a> {
-    fn new(probes: &[BandProbe], deferred: usize, speaker: &'a Speaker) -> Self {
+    fn new(probes: &[BandProbe], speaker: &'a Speaker) -> Self {
         let shared = probes
             .iter()
             .filter(|probe| speaker[probe.band].is_some())
             .count();
         Self {
             speaker,
-            bandwidth: (shared + deferred) as f32 / speaker.len() as f32,
+            bandwidth: shared as f32 / speaker.len() as f32,
             score: 0.0,
             cohort_scores: vec![0.0; probes[0].cohort_scores.len()],
             remainder: 0.0,

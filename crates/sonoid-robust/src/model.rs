@@ -32,27 +32,14 @@ impl Model {
         self.bands.iter().map(|band| band.extractor.size())
     }
 
-    /// The statistics of each wanted band that lies within a piece's bandwidth.
-    pub(crate) fn statistics(
-        &self,
-        piece: &Piece,
-        is_wanted: impl Fn(&Band) -> bool,
-    ) -> Result<Vec<Option<BaumWelch>>> {
+    /// The statistics of each band that lies within a piece's bandwidth.
+    pub(crate) fn statistics(&self, piece: &Piece) -> Result<Vec<Option<BaumWelch>>> {
         let (found, filters) = (piece.energies().ncols(), self.recipe.mel.filters);
         check_range("a piece's filters", found, filters..=filters)?;
         let shared = &mut SharedEnergies::new(piece);
-        self.statistics_of(shared, |band| band.fits(piece) && is_wanted(band))
-    }
-
-    pub(crate) fn statistics_of(
-        &self,
-        shared: &mut SharedEnergies<'_>,
-        is_wanted: impl Fn(&Band) -> bool,
-    ) -> Result<Vec<Option<BaumWelch>>> {
-        let statistics = |band: &Band| {
-            is_wanted(band)
-                .then(|| band.extractor.statistics(shared))
-                .transpose()
+        let statistics = |Band { extractor, .. }: &Band| {
+            let fits = extractor.features.fits(piece.bandwidth());
+            fits.then(|| extractor.statistics(shared)).transpose()
         };
         self.bands.iter().map(statistics).collect()
     }

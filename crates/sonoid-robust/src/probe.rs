@@ -1,14 +1,12 @@
 //! The test side: from pieces to a supervector for each band.
 
-use std::{borrow::Cow, fmt, mem};
+use std::fmt;
 
-use ndarray::{Array1, Array2};
+use ndarray::Array1;
 use sonoid_adapt::{BaumWelch, Quantized};
 use sonoid_core::{Piece, Result};
 
 use crate::{
-    band::Band,
-    features::SharedEnergies,
     fusion::{BandProbe, has_band},
     model::Model,
 };
@@ -17,12 +15,8 @@ use crate::{
 /// drown a clear voice in the same recording.
 const HALF_WEIGHT_SNR_DB: f32 = 5.0;
 
-/// The fallback bands take a quarter of a clip's time, and count only if one side is narrow-band.
-/// So they wait while a recording is wide and has up to this many pieces.
-const MAX_DEFERRED: usize = 2;
-
 /// What a piece counts for in a probe.
-fn clear_seconds(piece: &Piece) -> f32 {
+pub(crate) fn clear_seconds(piece: &Piece) -> f32 {
     piece.speech_seconds() / (1.0 + 10_f32.powf((HALF_WEIGHT_SNR_DB - piece.snr_db()) / 10.0))
 }
 
@@ -35,78 +29,16 @@ pub struct RobustProbe {
     /// For each band, the sum of the supervectors times their clear seconds, and of those seconds.
     sums: Vec<Option<(Array1<f32>, f64)>>,
     seconds: f64,
-    /// All pieces or none: those whose fallback bands are not yet in the sums.
-    deferred: Vec<Deferred>,
-}
-
-#[derive(Clone)]
-struct Deferred {
-    energies: Array2<f32>,
-    is_speech: Vec<bool>,
-    seconds: f32,
 }
 
 impl RobustProbe {
     pub(crate) fn fits(&self, model: &Model) -> bool {
         let mut bands = self.sums.iter().zip(model.sizes());
-        let mut filters = self.deferred.iter().map(|piece| piece.energies.ncols());
         bands.all(|(sums, size)| sums.as_ref().is_none_or(|(sum, _)| sum.len() == size))
-            && filters.all(|filters| filters == model.recipe.mel.filters)
-    }
-
-    pub(crate) fn add_piece(&mut self, model: &Model, piece: &Piece) -> Result<()> {
-        let (seconds, held) = (clear_seconds(piece), self.deferred.len());
-        let is_wide = model.bands.iter().all(|band| band.fits(piece));
-        let defers = is_wide && held < MAX_DEFERRED && (held > 0 || self.sums.is_empty());
-        let bands = model.statistics(piece, |band| !(defers && band.is_fallback()))?;
-        if defers {
-            self.deferred.push(Deferred {
-                energies: piece.energies().to_owned(),
-                is_speech: piece.is_speech().into(),
-                seconds,
-            });
-        } else {
-            self.add_deferred(model)?;
-        }
-        self.add(model, bands, seconds);
-        Ok(())
-    }
-
-    /// The same probe with every band that the recording has.
-    pub(crate) fn completed(&self, model: &Model) -> Result<Cow<'_, Self>> {
-        let mut probe = Cow::Borrowed(self);
-        if !self.deferred.is_empty() {
-            probe.to_mut().add_deferred(model)?;
-        }
-        Ok(probe)
-    }
-
-    /// The bands that the recording has, but that are missing from [`bands`](Self::bands).
-    pub(crate) fn deferred_bands(&self) -> usize {
-        let missing = self.sums.iter().filter(|sums| sums.is_none());
-        if self.deferred.is_empty() {
-            0
-        } else {
-            missing.count()
-        }
-    }
-
-    fn add_deferred(&mut self, model: &Model) -> Result<()> {
-        for piece in mem::take(&mut self.deferred) {
-            let shared = &mut SharedEnergies::of(piece.energies.view(), &piece.is_speech);
-            let bands = model.statistics_of(shared, Band::is_fallback)?;
-            self.add_to_sums(model, bands, piece.seconds);
-        }
-        Ok(())
     }
 
     /// Adds a piece, given by the statistics of each band that it has.
     pub(crate) fn add(&mut self, model: &Model, bands: Vec<Option<BaumWelch>>, seconds: f32) {
-        self.add_to_sums(model, bands, seconds);
-        self.seconds += f64::from(seconds);
-    }
-
-    fn add_to_sums(&mut self, model: &Model, bands: Vec<Option<BaumWelch>>, seconds: f32) {
         self.sums.resize(model.bands.len(), None);
         for ((sums, band), statistics) in self.sums.iter_mut().zip(&model.bands).zip(bands) {
             if let Some(statistics) = statistics {
@@ -117,6 +49,7 @@ impl RobustProbe {
                 });
             }
         }
+        self.seconds += f64::from(seconds);
     }
 
     /// For each band that the recording has, its mean supervector less the cohort's.

@@ -10,7 +10,7 @@ use sonoid_core::{
 
 use crate::{
     RobustProbe, RobustRecipe, RobustRoster, RobustVoiceprint, band::Band,
-    features::SharedEnergies, model::Model, training,
+    features::SharedEnergies, model::Model, probe, training,
 };
 
 /// The default recogniser. A clone shares its background model.
@@ -143,14 +143,19 @@ impl Recognizer for Robust {
         if !probe.fits(&self.0) {
             return Err(misshapen("a probe"));
         }
-        probe.add_piece(&self.0, piece)
+        probe.add(
+            &self.0,
+            self.0.statistics(piece)?,
+            probe::clear_seconds(piece),
+        );
+        Ok(())
     }
 
     fn compare(&self, probe: &RobustProbe, roster: &RobustRoster) -> Result<Vec<Comparison>> {
         if !probe.fits(&self.0) || !self.0.sizes().eq(roster.sizes.iter().copied()) {
             return Err(misshapen("a probe or a roster"));
         }
-        roster.compare(&self.0, probe)
+        roster.compare(&probe.bands(&self.0)?)
     }
 
     fn embed(&self, pieces: Pieces<'_>) -> Result<Option<Vec<f32>>> {

@@ -96,7 +96,7 @@ impl Model {
         probe.add(self, fold.clean, fold.seconds);
         let voiceprints: Vec<_> = [rest].into_iter().chain(earlier).collect();
         let roster = RobustRoster::new(self.sizes().collect(), &voiceprints);
-        let comparisons = roster.compare(self, &probe)?;
+        let comparisons = roster.compare(&probe.bands(self)?)?;
         let known = earlier.and_then(|it| it.self_score).zip(comparisons.get(1));
         let is_repeat = known.is_some_and(|(own, it)| it.score > REPEAT_FACTOR * own.mean);
         let Some(comparison) = comparisons

@@ -33,20 +33,6 @@ fn telephone(samples: &[f32]) -> Vec<f32> {
 }
 
 #[test]
-fn a_narrow_speaker_in_the_gallery_moves_no_other_score() {
-    let (wide, mut mixed) = (pretrained_pair(), pretrained_pair());
-    let call = augment::telephone(&samples("enroll/linda/1"), RATE).unwrap();
-    mixed.enroll("by phone", &audio(&call)).unwrap();
-    let speech = [samples("enroll/john/1"), samples("enroll/john/2")].concat();
-    // One piece and two, whose fallback bands wait, and more.
-    for seconds in [3, 7, 12] {
-        let [one, other] = [&wide, &mixed].map(|it| identify(it, &speech[..seconds * SECOND]));
-        assert_eq!(score(&one, "john"), score(&other, "john"));
-        assert!(score(&other, "by phone") < score(&other, "john"));
-    }
-}
-
-#[test]
 fn a_stranger_is_unknown_however_few_are_enrolled() {
     let mut gallery = pretrained_pair();
     assert_names_both(&gallery);
