@@ -30,8 +30,8 @@
 //! unless more are asked for.
 //!
 //! The network has 235,000 weights, and takes 5 million multiply-adds for a second of speech.
-//! `train.py` in the crate's source makes them, from the recordings in `CREDITS.md`. The clustering's
-//! constants were chosen on joined conversations and meeting excerpts;
+//! `train_dvectors.py` in the crate's source makes them, from the recordings in `CREDITS.md`. The
+//! clustering's constants were chosen on joined conversations and meeting excerpts;
 //! Sonoid's `docs/diarization.md` gives the accuracy.
 
 #![forbid(unsafe_code)]

@@ -1,4 +1,4 @@
-//! A time-delay network from mel energies to d-vectors. `train.py` has its twin.
+//! A time-delay network from mel energies to d-vectors. `train_dvectors.py` has its twin.
 
 use std::sync::LazyLock;
 

@@ -50,7 +50,8 @@ def read(path: Path) -> Array:
 def energies(samples: Array) -> Array:
     """Mel energies with a mean of 1."""
     bins = np.log1p(np.fft.rfftfreq(FFT, 1 / RATE) / 700)
-    edges, width = np.linspace(*np.log1p([50 / 700, 7600 / 700]), FILTERS + 2, retstep=True)
+    low, high = np.log1p(50 / 700), np.log1p(7600 / 700)
+    edges, width = np.linspace(low, high, FILTERS + 2, retstep=True)
     filterbank = np.maximum(0, 1 - np.abs(bins[:, None] - edges[1:-1]) / width)
     frames = torch.tensor(np.r_[samples[0], samples[1:] - 0.97 * samples[:-1]]).float()
     frames = frames.unfold(0, FRAME, HOP) * torch.hamming_window(FRAME, periodic=False)
