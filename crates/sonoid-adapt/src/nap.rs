@@ -1,8 +1,9 @@
 //! Nuisance attribute projection.
 
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, aview1};
+use sonoid_simd::add_bytes;
 
-use crate::{Error, PrincipalAxes, error::check, product::product};
+use crate::{Error, Quantized, error::check};
 
 /// Nuisance attribute projection (NAP): damps the subspace in which one speaker's supervectors vary
 /// with noise, microphone and words.
@@ -13,11 +14,13 @@ use crate::{Error, PrincipalAxes, error::check, product::product};
 ///
 /// ```
 /// use ndarray::array;
-/// use sonoid_adapt::{Nap, PrincipalAxes};
+/// use sonoid_adapt::{Nap, PrincipalAxes, Quantized};
 ///
 /// // Recordings differ from their own speakers' means along the first dimension only.
 /// let residuals = array![[2.0, 0.0], [-2.0, 0.0]];
-/// let nap = Nap::new(PrincipalAxes::fit(residuals.view(), 1)?, 0.3)?;
+/// let found = PrincipalAxes::fit(residuals.view(), 1)?;
+/// let axes = vec![Quantized::bytes(&found.axes.row(0).to_vec())];
+/// let nap = Nap::new(axes, found.variances.view(), 0.3)?;
 /// let mut vectors = array![[10.0, 10.0]];
 /// nap.remove(vectors.view_mut())?;
 /// assert!((vectors[[0, 0]] - 3.0).abs() < 1e-4 && vectors[[0, 1]] == 10.0);
@@ -25,7 +28,8 @@ use crate::{Error, PrincipalAxes, error::check, product::product};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Nap {
-    axes: Array2<f32>,
+    /// In bytes, since reading them costs more than using them.
+    axes: Vec<Quantized<i8>>,
     removed_shares: Array1<f32>,
 }
 
@@ -34,10 +38,12 @@ impl Nap {
     ///
     /// # Errors
     ///
-    /// If there is not one variance for each axis, one is negative or not finite, or the share is
+    /// If the axes are empty or of unequal lengths, there is not one variance for each, one is
+    /// negative or not finite, or the share is
     /// not from 0 to 1.
     pub fn new(
-        PrincipalAxes { axes, variances }: PrincipalAxes,
+        axes: Vec<Quantized<i8>>,
+        variances: ArrayView1<'_, f32>,
         weakest_kept: f32,
     ) -> Result<Self, Error> {
         let is_valid = (0.0..=1.0).contains(&weakest_kept);
@@ -47,9 +53,13 @@ impl Nap {
             weakest_kept.into(),
             "from 0 to 1",
         )?;
-        Error::check_shape((variances.len(), axes.ncols()), axes.dim())?;
+        let size = axes.first().map_or(0, |axis| axis.values.len());
+        check(size > 0, "the length of the axes", 0.0, "at least 1")?;
+        for axis in &axes {
+            Error::check_shape((axes.len(), axis.values.len()), (variances.len(), size))?;
+        }
         let mut weakest = f32::MAX;
-        for &variance in &variances {
+        for &variance in variances {
             let is_valid = (0.0..=f32::MAX).contains(&variance);
             check(
                 is_valid,
@@ -77,9 +87,12 @@ impl Nap {
     ///
     /// If the rows are not as long as the axes.
     pub fn remove(&self, mut vectors: ArrayViewMut2<'_, f32>) -> Result<Array2<f32>, Error> {
-        Error::check_shape(vectors.dim(), (vectors.nrows(), self.axes.ncols()))?;
-        let removed = product(vectors.view(), self.axes.t()) * &self.removed_shares;
-        vectors -= &product(removed.view(), self.axes.view());
+        let mut removed = Array2::zeros((vectors.nrows(), self.axes.len()));
+        for (mut removed, vector) in removed.outer_iter_mut().zip(vectors.outer_iter()) {
+            let parts = Quantized::words(&vector.to_vec()).dots(&self.axes)?;
+            removed.assign(&(&aview1(&parts) * &self.removed_shares));
+        }
+        self.restore(vectors.view_mut(), (-&removed).view())?;
         Ok(removed)
     }
 
@@ -93,9 +106,18 @@ impl Nap {
         mut vectors: ArrayViewMut2<'_, f32>,
         removed: ArrayView2<'_, f32>,
     ) -> Result<(), Error> {
-        Error::check_shape(vectors.dim(), (vectors.nrows(), self.axes.ncols()))?;
-        Error::check_shape(removed.dim(), (vectors.nrows(), self.axes.nrows()))?;
-        vectors += &product(removed, self.axes.view());
+        let rows = Vec::from_iter(self.axes.iter().map(|axis| &axis.values[..]));
+        Error::check_shape(vectors.dim(), (vectors.nrows(), rows[0].len()))?;
+        Error::check_shape(removed.dim(), (vectors.nrows(), rows.len()))?;
+        let scaled = removed.iter().zip(self.axes.iter().cycle());
+        let weights = Vec::from_iter(scaled.map(|(part, axis)| part * axis.scale));
+        if let Some(values) = vectors.as_slice_mut() {
+            add_bytes(&weights, &rows, values);
+        } else {
+            let mut copy = vectors.as_standard_layout().into_owned();
+            self.restore(copy.view_mut(), removed)?;
+            vectors.assign(&copy);
+        }
         Ok(())
     }
 }

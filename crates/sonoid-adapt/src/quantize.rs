@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, aview1};
-use sonoid_simd::dot_bytes;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
+use sonoid_simd::{dot_bytes, largest_magnitude, round_words};
 
 use crate::Error;
 
@@ -17,31 +17,16 @@ pub struct Quantized<T> {
 }
 
 /// The step with which the largest magnitude is `steps` steps.
-fn step(values: ArrayView1<'_, f32>, steps: f32) -> f32 {
-    let largest = values.fold(0, |largest, value| value.abs().to_bits().max(largest));
-    (f32::from_bits(largest) / steps).max(f32::MIN_POSITIVE)
-}
-
-impl<T> Quantized<T> {
-    fn round(values: &[f32], steps: f32, narrow: impl Fn(u32) -> T) -> Self {
-        /// Adding this leaves the nearest integer in the low bits, which vectorises where `round`
-        /// and a saturating cast do not.
-        const ROUNDER: f32 = 12_582_912.0;
-
-        let scale = step(aview1(values), steps);
-        let gain = scale.recip();
-        let round = |value: &f32| narrow((value * gain + ROUNDER).to_bits());
-        Self {
-            values: values.iter().map(round).collect(),
-            scale,
-        }
-    }
+fn step(values: &[f32], steps: f32) -> f32 {
+    (largest_magnitude(values) / steps).max(f32::MIN_POSITIVE)
 }
 
 impl Quantized<i16> {
     /// Rounds to 16 bits, with the largest magnitude at full scale.
     pub fn words(values: &[f32]) -> Self {
-        Self::round(values, i16::MAX.into(), |bits| bits as i16)
+        let scale = step(values, i16::MAX.into());
+        let values = round_words(values, scale.recip()).into();
+        Self { values, scale }
     }
 
     /// The dot product with each of some vectors.
@@ -70,7 +55,10 @@ impl Quantized<i16> {
 impl Quantized<i8> {
     /// Rounds to 8 bits, with the largest magnitude at full scale.
     pub fn bytes(values: &[f32]) -> Self {
-        Self::round(values, i8::MAX.into(), |bits| bits as i8)
+        let scale = step(values, i8::MAX.into());
+        let words = round_words(values, scale.recip());
+        let values = words.iter().map(|&word| word as i8).collect();
+        Self { values, scale }
     }
 
     /// The values that it stands for.
@@ -107,11 +95,11 @@ impl Packed {
         let mut multipliers = Array2::zeros((rows, blocks));
         // A peak may be half a code past the last one, which costs less than a coarser step.
         let scales = matrix.map_axis(ndarray::Axis(1), |row| {
-            step(row, 16.0 * f32::from(MAX_MULTIPLIER))
+            step(&row.to_vec(), 16.0 * f32::from(MAX_MULTIPLIER))
         });
         for (row, values) in matrix.outer_iter().enumerate() {
             for (block, values) in (&values / scales[row]).to_vec().chunks(BLOCK).enumerate() {
-                let multiplier = (step(aview1(values), 17.0).ceil() as u8).clamp(1, MAX_MULTIPLIER);
+                let multiplier = (step(values, 17.0).ceil() as u8).clamp(1, MAX_MULTIPLIER);
                 multipliers[[row, block]] = multiplier;
                 for (index, value) in values.iter().enumerate() {
                     let code = ((value / f32::from(multiplier) + 16.0) / 2.0) as u8;

@@ -1,7 +1,8 @@
 //! Baum-Welch statistics under a universal background model, and supervectors of them.
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use sonoid_gmm::{Floors, Gmm, Statistics, em};
+use sonoid_simd::gaussian::{Aligner, Parameters};
 
 use crate::{Error, error::check, product::product};
 
@@ -21,16 +22,14 @@ const BLOCK: usize = 512;
 /// let means = array![[-10.0, 0.0], [10.0, 0.0]];
 /// let background = Gmm::new(array![0.5, 0.5], means, array![[1.0, 4.0], [1.0, 4.0]])?;
 /// let ubm = Ubm::new(background, 1)?;
-/// let statistics = ubm.statistics(array![[11.0, 6.0]].view())?;
+/// let statistics = ubm.statistics(array![[11.0, 6.0]].view(), 0.0)?;
 /// assert!((statistics.sums[[1, 1]] - 3.0).abs() < 1e-5); // 6 is three deviations of 2
 /// # Ok::<(), sonoid_adapt::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Ubm {
     background: Gmm,
-    aligner: Gmm,
-    /// One over each standard deviation.
-    scales: Array2<f32>,
+    aligner: Aligner,
 }
 
 /// Zeroth- and first-order Baum-Welch statistics, centred and whitened by a [`Ubm`]. Those of
@@ -72,28 +71,38 @@ impl Ubm {
     ///
     /// # Errors
     ///
-    /// If `aligned` is not from 1 to the model's dimensions.
+    /// If `aligned` is not from 1 to the model's dimensions, or it has over 65,536 components.
     pub fn new(background: Gmm, aligned: usize) -> Result<Self, Error> {
         let is_valid = (1..=background.dimensions()).contains(&aligned);
         let allowed = "from 1 to the model's dimensions";
         check(is_valid, "the aligned columns", aligned as f64, allowed)?;
-        let aligner = Gmm::new(
-            background.weights().to_owned(),
-            background
-                .means()
-                .slice_axis(Axis(1), (..aligned).into())
-                .to_owned(),
-            background
-                .variances()
-                .slice_axis(Axis(1), (..aligned).into())
-                .to_owned(),
+        let components = background.components();
+        let is_valid = components <= Aligner::MAX_COMPONENTS;
+        check(
+            is_valid,
+            "the components",
+            components as f64,
+            "at most 65,536",
         )?;
+        let weights = background.weights().to_vec();
+        let leading = |columns: usize| {
+            [background.means(), background.variances()].map(|matrix| {
+                let rows = matrix
+                    .to_slice()
+                    .expect("a mixture is row-major")
+                    .chunks(matrix.ncols());
+                Vec::from_iter(rows.map(|row| &row[..columns])).concat()
+            })
+        };
+        let parts = [leading(background.dimensions()), leading(aligned)];
+        let [whole, aligned] = parts.each_ref().map(|[means, variances]| Parameters {
+            weights: &weights,
+            means,
+            variances,
+        });
         Ok(Self {
-            scales: background
-                .variances()
-                .mapv(|variance| variance.sqrt().recip()),
+            aligner: Aligner::new(whole, aligned),
             background,
-            aligner,
         })
     }
 
@@ -131,33 +140,42 @@ impl Ubm {
         &self.background
     }
 
-    /// The statistics of frames by dimensions.
+    /// The statistics of frames by dimensions, less the `channel_share`, from 0 to 1, of the one
+    /// shift of all frames that best explains them.
+    ///
+    /// A microphone adds such a bias to cepstra. Unlike cepstral mean subtraction, this
+    /// maximum-likelihood estimate does not depend on which sounds were spoken. Part of the bias
+    /// is the voice's own, so removing all of it loses accuracy.
+    ///
+    /// It is made for speed on a few seconds of speech. Sums are `f32`, and posteriors below 2⁻¹³
+    /// of a frame's largest count as zero. On x86 the others come from 16-bit integers, and err by
+    /// a few parts in a thousand. [`Gmm::statistics`] is exact.
     ///
     /// # Errors
     ///
-    /// If the frames do not have the model's dimensions, or an aligned value is not finite.
-    pub fn statistics(&self, frames: ArrayView2<'_, f32>) -> Result<BaumWelch, Error> {
-        let shape = self.scales.dim();
+    /// If the frames do not have the model's dimensions, an aligned value is not finite or
+    /// overflows, or the share is out of range.
+    pub fn statistics(
+        &self,
+        frames: ArrayView2<'_, f32>,
+        channel_share: f32,
+    ) -> Result<BaumWelch, Error> {
+        let shape = self.background.means().dim();
         Error::check_shape((shape.0, frames.ncols()), shape)?;
-        let (mut counts, mut sums) = (Array1::zeros(shape.0), Array2::zeros(shape));
-        for block in frames.axis_chunks_iter(Axis(0), BLOCK) {
-            let posteriors = posteriors(&self.aligner, block)?;
-            counts += &posteriors.sum_axis(Axis(0));
-            sums += &product(posteriors.t(), block);
+        let is_valid = (0.0..=1.0).contains(&channel_share);
+        check(is_valid, "the share", channel_share.into(), "from 0 to 1")?;
+        let frames = frames.as_standard_layout();
+        let values = frames.as_slice().expect("the layout is standard");
+        let (mut counts, mut sums) = (vec![0.0; shape.0], vec![0.0; shape.0 * shape.1]);
+        if !(self.aligner).statistics(values, channel_share, &mut counts, &mut sums) {
+            let value = values.iter().max_by_key(|value| value.abs().to_bits());
+            let value = value.map_or(f64::NAN, |&value| value.into());
+            check(false, "a frame's value", value, "within the model's reach")?;
         }
-        Zip::from(sums.rows_mut())
-            .and(&counts)
-            .and(self.background.means().rows())
-            .and(self.scales.rows())
-            .for_each(|sums, &count, means, scales| {
-                Zip::from(sums)
-                    .and(means)
-                    .and(scales)
-                    .for_each(|sum, mean, scale| {
-                        *sum = (*sum - count * mean) * scale;
-                    });
-            });
-        Ok(BaumWelch { counts, sums })
+        Ok(BaumWelch {
+            counts: counts.into(),
+            sums: Array2::from_shape_vec(shape, sums).expect("each component has its row"),
+        })
     }
 
     /// The column w^¼/(n + r) that turns [`BaumWelch::sums`] into a speaker's supervector: relevance
@@ -174,50 +192,6 @@ impl Ubm {
         Error::check_shape((counts.len(), 1), (self.background.components(), 1))?;
         let gains = self.background.weights().sqrt().sqrt() / (&counts + relevance);
         Ok(gains.insert_axis(Axis(1)))
-    }
-
-    /// Removes the `share`, from 0 to 1, of the one shift of all frames that best explains their
-    /// statistics.
-    ///
-    /// A microphone adds such a bias to cepstra. Unlike cepstral mean subtraction, this
-    /// maximum-likelihood estimate does not depend on which sounds were spoken. Part of the bias
-    /// is the voice's own, so removing all of it loses accuracy.
-    ///
-    /// # Errors
-    ///
-    /// If the statistics are not of this model's shape, or `share` is out of range.
-    pub fn remove_shift(&self, statistics: &mut BaumWelch, share: f32) -> Result<(), Error> {
-        let BaumWelch { counts, sums } = statistics;
-        Error::check_shape(sums.dim(), self.scales.dim())?;
-        Error::check_shape((counts.len(), sums.ncols()), self.scales.dim())?;
-        check(
-            (0.0..=1.0).contains(&share),
-            "the share",
-            share.into(),
-            "from 0 to 1",
-        )?;
-        let mut shift = Array1::<f32>::zeros(sums.ncols());
-        let mut precision = Array1::from_elem(sums.ncols(), f32::MIN_POSITIVE);
-        for ((sums, &count), scales) in sums.outer_iter().zip(&*counts).zip(self.scales.rows()) {
-            let dimensions = Zip::from(&mut shift).and(&mut precision).and(sums);
-            dimensions
-                .and(scales)
-                .for_each(|shift, precision, sum, scale| {
-                    *shift += sum * scale;
-                    *precision += count * scale * scale;
-                });
-        }
-        let shift = shift * share / precision;
-        for ((sums, &count), scales) in sums.outer_iter_mut().zip(&*counts).zip(self.scales.rows())
-        {
-            Zip::from(sums)
-                .and(&shift)
-                .and(scales)
-                .for_each(|sum, shift, scale| {
-                    *sum -= count * shift * scale;
-                });
-        }
-        Ok(())
     }
 }
 

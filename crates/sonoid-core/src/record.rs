@@ -162,7 +162,10 @@ impl<'a> Record<'a> {
             )));
         }
         let values: Vec<T> = bytemuck::pod_collect_to_vec(&tensor.bytes);
-        if !values.iter().all(|value| value.is_finite()) {
+        if !values
+            .iter()
+            .fold(true, |all, value| all & value.is_finite())
+        {
             return Err(fault("holds a value that is not finite"));
         }
         Array::from_shape_vec(shape, values).map_err(|_| fault("is too large"))
@@ -184,6 +187,7 @@ macro_rules! elements {
         impl Element for $type {}
         impl sealed::Element for $type {
             const DTYPE: Dtype = Dtype::$dtype;
+            #[inline]
             fn is_finite(self) -> bool {
                 f64::from(self).is_finite()
             }

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2, Axis, concatenate};
+use sonoid_simd::spectrum::{Basis, Strip};
 
-use crate::error::{Result, check_count, check_size};
+use crate::error::{Result, check_count, check_energies, check_size};
 use crate::features::MAX_REACH;
-use crate::matrix::{from_rows, row_major};
+use crate::matrix::{columns, from_rows, row_major};
 use crate::{Compression, Dct, deltas, log_energy};
 
 /// A run of columns in a feature vector, counted among the static features.
@@ -58,7 +59,7 @@ pub struct CepstraSettings {
 #[derive(Clone, Debug)]
 pub struct Cepstra {
     settings: CepstraSettings,
-    dct: Dct,
+    basis: Basis,
     /// The layout, as the order of the derivative and its columns.
     runs: Vec<(usize, Range<usize>)>,
 }
@@ -93,7 +94,7 @@ impl Cepstra {
         }
         Ok(Self {
             settings,
-            dct,
+            basis: dct.packed(),
             runs,
         })
     }
@@ -125,19 +126,22 @@ impl Cepstra {
                 orders.push(deltas(lower.view(), self.settings.delta_reach)?);
             }
         }
-        let orders = orders.iter().map(|it| (row_major(it.view()), it.ncols()));
-        let orders: Vec<_> = orders.collect();
         let kept: Vec<_> = (0..keep.len()).filter(|&frame| keep[frame]).collect();
-        let mut values = Vec::with_capacity(kept.len() * self.dimensions());
-        for frame in &kept {
-            for (order, range) in &self.runs {
-                let (rows, width) = &orders[*order];
-                values.extend_from_slice(&rows[frame * width..][range.clone()]);
-            }
+        let shape = (kept.len(), self.dimensions());
+        let (mut out, mut first) = (vec![0.0; shape.0 * shape.1], 0);
+        for (order, columns) in self.runs.iter().filter(|_| !kept.is_empty()) {
+            let strip = Strip {
+                values: &row_major(orders[*order].view()),
+                width: orders[*order].ncols(),
+                columns: columns.clone(),
+            };
+            strip.copy(&kept, &mut out[first..], shape.1);
+            first += columns.len();
         }
-        Ok(from_rows((kept.len(), self.dimensions()), values))
+        Ok(from_rows(shape, out))
     }
 
+    /// Its rows may end in padding.
     fn statics(&self, energies: ArrayView2<'_, f32>, gain: f32) -> Result<Array2<f32>> {
         let CepstraSettings {
             filters,
@@ -146,20 +150,21 @@ impl Cepstra {
             ..
         } = &self.settings;
         check_count("the end of the band", filters.end, 1..=energies.ncols())?;
-        let mut band = columns(energies, filters.clone());
-        let energy = energy_floor.map(|floor| log_energy((&band * gain).view(), floor));
-        compression.apply(band.view_mut(), gain)?;
-        let cepstra = self.dct.apply(band.view())?;
+        let band = Strip {
+            values: &row_major(energies),
+            width: energies.ncols(),
+            columns: filters.clone(),
+        };
+        let limit = compression.limit(gain)?;
+        let Some(cepstra) = band.cepstra(limit, compression.curve(gain), &self.basis) else {
+            return Err(check_energies(band.values, limit).expect_err("one is out of range"));
+        };
+        let cepstra = from_rows((energies.nrows(), self.basis.width()), cepstra);
+        let scaled = || columns(energies, filters.clone()) * gain;
+        let energy = energy_floor.map(|floor| log_energy(scaled().view(), floor));
         Ok(match energy.transpose()? {
             Some(energy) => concatenate![Axis(1), energy.insert_axis(Axis(1)), cepstra],
             None => cepstra,
         })
     }
-}
-
-/// A row-major copy of some columns, a row at a time, which is far quicker than `to_owned`.
-fn columns(matrix: ArrayView2<'_, f32>, range: Range<usize>) -> Array2<f32> {
-    let mut copy = Array2::zeros((matrix.nrows(), range.len()));
-    copy.assign(&matrix.slice_axis(Axis(1), range.into()));
-    copy
 }

@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, ArrayView2, ArrayViewMut2, Axis};
 use serde::{Deserialize, Serialize};
-use sonoid_simd::spectrum::compress;
+use sonoid_simd::spectrum::Curve;
 
 use crate::error::{Result, check, check_energies};
 
@@ -54,11 +54,9 @@ impl Compression {
     /// If [`check`](Self::check) fails, or the gain or an energy is negative or not finite, or
     /// their product overflows. The energies are then unchanged.
     pub fn apply(self, mut energies: ArrayViewMut2<'_, f32>, gain: f32) -> Result<()> {
-        self.check()?;
-        check("gain", gain, 0.0..=f32::MAX)?;
         if let Some(values) = energies.as_slice_memory_order_mut() {
-            check_energies(values, MAX_SCALED / gain.max(1.0))?;
-            self.apply_checked(values, gain);
+            check_energies(values, self.limit(gain)?)?;
+            self.curve(gain).apply(values);
         } else {
             let mut packed = energies.as_standard_layout().into_owned();
             self.apply(packed.view_mut(), gain)?;
@@ -67,9 +65,20 @@ impl Compression {
         Ok(())
     }
 
-    pub(crate) fn apply_checked(self, energies: &mut [f32], gain: f32) {
+    /// The largest energy that it can take at this gain.
+    pub(crate) fn limit(self, gain: f32) -> Result<f32> {
+        self.check()?;
+        check("gain", gain, 0.0..=f32::MAX)?;
+        Ok(MAX_SCALED / gain.max(1.0))
+    }
+
+    pub(crate) fn curve(self, gain: f32) -> Curve {
         let (floor, exponent) = self.parts();
-        compress(energies, gain, floor, exponent);
+        Curve {
+            gain,
+            floor,
+            exponent,
+        }
     }
 
     fn parts(self) -> (f32, Option<f32>) {

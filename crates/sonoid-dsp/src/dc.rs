@@ -2,12 +2,11 @@
 
 use std::f64::consts::TAU;
 
+use sonoid_simd::spectrum::{RUN, high_pass_runs};
+
 use crate::error::{Result, check_rate, check_samples};
 
 const CORNER_HZ: f64 = 10.0;
-
-/// The recursion restarts after so many samples, so that the processor can overlap its steps.
-const RUN: usize = 16;
 
 /// What is left of the filter's decay is set to zero below this, so that digital silence stays
 /// silent and no slow subnormal number arises.
@@ -56,8 +55,29 @@ impl DcBlocker {
         check_samples(samples)?;
         let (head, rest) = samples.split_at_mut(samples.len().min(RUN - self.done));
         self.continue_run(head);
+        let (squares, rest) = rest.split_at_mut(rest.len() / (RUN * RUN) * (RUN * RUN));
+        self.whole_runs(squares.as_chunks_mut().0);
         rest.chunks_mut(RUN).for_each(|run| self.continue_run(run));
         Ok(())
+    }
+
+    /// The recursion restarts with each run, so that many can be taken at once.
+    fn whole_runs(&mut self, runs: &mut [[f32; RUN]]) {
+        let (Some(&[.., last]), Some(previous)) = (runs.last(), self.previous) else {
+            return;
+        };
+        high_pass_runs(previous, self.decay[0], runs.as_chunks_mut().0);
+        for run in runs {
+            let (fresh, carried) = (*run, self.carried);
+            *run = std::array::from_fn(|n| fresh[n] + self.decay[n] * carried);
+            self.carry(fresh[RUN - 1]);
+        }
+        self.previous = Some(last);
+    }
+
+    fn carry(&mut self, fresh: f32) {
+        let last = fresh + self.decay[RUN - 1] * self.carried;
+        self.carried = if last.abs() < NEGLIGIBLE { 0.0 } else { last };
     }
 
     fn continue_run(&mut self, samples: &mut [f32]) {
@@ -73,8 +93,7 @@ impl DcBlocker {
         (self.previous, self.fresh) = (Some(previous), fresh);
         self.done += samples.len();
         if self.done == RUN {
-            let last = fresh + self.decay[RUN - 1] * self.carried;
-            self.carried = if last.abs() < NEGLIGIBLE { 0.0 } else { last };
+            self.carry(fresh);
             (self.fresh, self.done) = (0.0, 0);
         }
     }

@@ -4,10 +4,10 @@ use std::f64::consts::PI;
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2};
-use sonoid_simd::{Matrix, multiply};
+use sonoid_simd::{Matrix, multiply, spectrum::Basis};
 
 use crate::error::{Result, check_count};
-use crate::matrix::{from_rows, row_major};
+use crate::matrix::{columns, from_rows, row_major};
 use crate::mel::MAX_FILTERS;
 
 /// The DCT-II of a range of filters: cₖ = √(2/N) Σₙ xₙ cos(πk(n + ½)/N).
@@ -73,16 +73,20 @@ impl Dct {
             self.filters.end,
             0..=compressed.ncols(),
         )?;
-        let mut band = row_major(compressed);
-        if compressed.ncols() > self.filters.len() {
-            let rows = band
-                .chunks_exact(compressed.ncols())
-                .map(|row| &row[self.filters()]);
-            band = rows.collect::<Vec<_>>().concat().into();
-        }
+        let band = match compressed.ncols() > self.filters.len() {
+            true => columns(compressed, self.filters())
+                .into_raw_vec_and_offset()
+                .0
+                .into(),
+            false => row_major(compressed),
+        };
         let mut out = vec![0.0; compressed.nrows() * self.dimensions()];
         self.apply_to_band(&band, &mut out);
         Ok(from_rows((compressed.nrows(), self.dimensions()), out))
+    }
+
+    pub(crate) fn packed(&self) -> Basis {
+        Basis::new(&self.basis, self.dimensions())
     }
 
     /// Transforms rows that hold this plan's filters and no others.

@@ -1,17 +1,23 @@
 //! Speech enhancement on linear mel energies.
 
 use ndarray::{Array2, ArrayView2};
+use sonoid_simd::spectrum::{Cleaning, Subtraction, add_envelope};
 
 use crate::error::{Result, check, check_count, check_energies};
 use crate::matrix::{from_rows, row_major};
-use crate::subtract_noise;
 
+/// The share of a filter's frames that are taken to hold nothing but noise.
+const QUIET_SHARE: usize = 5;
+/// Frames overlap, so this many, evenly spread, show the noise about as well as all of them.
+const SAMPLED_FRAMES: usize = 150;
+/// What noise subtraction leaves at least. Deeper holes vary so much that they cost more than the noise.
+const KEPT_OF_NOISE: f32 = 0.1;
 /// Late reverberation starts this many frames after the sound that causes it.
 const LATE_FRAMES: usize = 4;
 /// Its energy falls by this factor in a frame: 60 dB in 0.6 s, with frames every 10 ms.
 const DECAY: f32 = 0.8;
 /// The share of an energy that dereverberation leaves at least.
-const KEPT: f32 = 0.2;
+const KEPT_OF_ECHO: f32 = 0.2;
 /// Passes of a ¼, ½, ¼ filter that give the spectral envelope, with a deviation of two filters.
 const ENVELOPE_PASSES: usize = 8;
 
@@ -66,59 +72,55 @@ impl Enhancement {
         if rows.is_empty() {
             return Ok(energies.to_owned());
         }
-        let smooth = from_rows(shape, smooth(&rows, shape.1, self.smoothing_reach));
-        let denoised = subtract_noise(smooth.view(), self.noise_subtraction)?;
-        let mut rows = denoised.into_raw_vec_and_offset().0;
-        if self.dereverberation > 0.0 {
-            rows = dereverberate(&rows, shape.1, self.dereverberation);
+        let (frames, filters) = shape;
+        let noise_step = frames.div_ceil(SAMPLED_FRAMES);
+        let cleaning = Cleaning {
+            reach: self.smoothing_reach,
+            noise_rank: frames.div_ceil(noise_step) / QUIET_SHARE,
+            noise_step,
+            noise: Subtraction {
+                factor: self.noise_subtraction,
+                kept: KEPT_OF_NOISE,
+            },
+            echo_delay: LATE_FRAMES,
+            echo_decay: DECAY,
+            echo: Subtraction {
+                factor: self.dereverberation,
+                kept: KEPT_OF_ECHO,
+            },
+        };
+        let mut out = rows.into_owned();
+        if self.smoothing_reach > 0 || self.noise_subtraction > 0.0 || self.dereverberation > 0.0 {
+            cleaning.apply(&mut out, filters);
         }
         if self.spectral_floor > 0.0 {
-            add_envelope(&mut rows, shape.1, self.spectral_floor);
+            add_envelope(&mut out, filters, ENVELOPE_PASSES, self.spectral_floor);
         }
-        Ok(from_rows(shape, rows))
+        Ok(from_rows(shape, out))
     }
 }
 
-/// A moving average over frames, with the first and the last repeated past the ends.
-fn smooth(rows: &[f32], filters: usize, reach: usize) -> Vec<f32> {
-    let (first, last) = (&rows[..filters], &rows[rows.len() - filters..]);
-    let padded = [&first.repeat(reach), rows, &last.repeat(reach)].concat();
-    let (mut out, width) = (vec![0.0; rows.len()], 2 * reach + 1);
-    let weight = (width as f32).recip();
-    for shift in 0..width {
-        for (out, energy) in out.iter_mut().zip(&padded[shift * filters..]) {
-            *out += weight * energy;
-        }
-    }
-    out
-}
-
-fn dereverberate(rows: &[f32], filters: usize, share: f32) -> Vec<f32> {
-    let (mut out, mut tail) = (rows.to_vec(), vec![0.0; filters]);
-    let later = out.chunks_exact_mut(filters).skip(LATE_FRAMES);
-    for (frame, earlier) in later.zip(rows.chunks_exact(filters)) {
-        for ((energy, earlier), tail) in frame.iter_mut().zip(earlier).zip(&mut tail) {
-            *tail = DECAY * *tail + (1.0 - DECAY) * earlier;
-            *energy = (*energy - share * *tail).max(KEPT * *energy);
-        }
-    }
-    out
-}
-
-/// The first and the last filter are their own envelope.
-fn add_envelope(rows: &mut [f32], filters: usize, share: f32) {
-    let (mut envelope, mut next) = (rows.to_vec(), rows.to_vec());
-    for _ in 0..ENVELOPE_PASSES {
-        // All frames as one run, which vectorises; the values that straddle two are then put back.
-        for (out, near) in next.iter_mut().skip(1).zip(envelope.windows(3)) {
-            *out = 0.25 * (near[0] + near[2]) + 0.5 * near[1];
-        }
-        for (out, frame) in next.chunks_mut(filters).zip(rows.chunks(filters)) {
-            (out[0], out[filters - 1]) = (frame[0], frame[filters - 1]);
-        }
-        std::mem::swap(&mut envelope, &mut next);
-    }
-    for (energy, envelope) in rows.iter_mut().zip(envelope) {
-        *energy += share * envelope;
-    }
+/// Takes steady noise out of a stretch of linear mel energies: max(x − `factor` · n, x / 10), where
+/// n is the level that a fifth of that filter's frames lie below.
+///
+/// That level is under the noise's mean, so a `factor` of about 2 removes it.
+///
+/// ```
+/// use ndarray::array;
+///
+/// let energies = array![[2.0], [1.0], [50.0], [3.0], [10.0]];
+/// let cleaned = sonoid_dsp::subtract_noise(energies.view(), 2.0)?;
+/// assert_eq!(cleaned, array![[0.2], [0.1], [46.0], [0.3], [6.0]]);
+/// # Ok::<(), sonoid_dsp::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If `factor` is not from 0 to 100, or an energy is not from 0 to 1e32.
+pub fn subtract_noise(energies: ArrayView2<'_, f32>, factor: f32) -> Result<Array2<f32>> {
+    let subtraction = Enhancement {
+        noise_subtraction: factor,
+        ..Enhancement::default()
+    };
+    subtraction.apply(energies)
 }

@@ -77,7 +77,7 @@ impl Mfcc {
     pub fn cepstra(&self, samples: &[f32]) -> Result<Array2<f32>> {
         self.mel
             .map_energies(samples, self.dimensions(), |energies, out| {
-                self.compression.apply_checked(energies, 1.0);
+                self.compression.curve(1.0).apply(energies);
                 self.dct.apply_to_band(energies, out);
             })
     }

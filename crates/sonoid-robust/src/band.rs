@@ -3,7 +3,7 @@
 use std::{borrow::Borrow, sync::OnceLock};
 
 use ndarray::{Array1, Array2};
-use sonoid_adapt::{BaumWelch, Nap, Packed, PrincipalAxes, Projection, Quantized, Ubm};
+use sonoid_adapt::{BaumWelch, Nap, Packed, Projection, Quantized, Ubm};
 use sonoid_core::Result;
 use sonoid_scoring::CohortScores;
 
@@ -40,10 +40,8 @@ impl Extractor {
     }
 
     pub(crate) fn statistics(&self, shared: &mut SharedEnergies<'_>) -> Result<BaumWelch> {
-        let mut statistics = self.ubm.statistics(self.features.frames(shared)?.view())?;
-        let share = self.features.recipe.channel_share;
-        self.ubm.remove_shift(&mut statistics, share)?;
-        Ok(statistics)
+        let (frames, recipe) = (self.features.frames(shared)?, &self.features.recipe);
+        Ok(self.ubm.statistics(frames.view(), recipe.channel_share)?)
     }
 
     /// The supervector of the test side.
@@ -51,10 +49,10 @@ impl Extractor {
         statistics.into_supervector(COUNT_FLOOR / self.features.frame_step as f32)
     }
 
-    /// That supervector at unit length.
-    pub(crate) fn probe(&self, statistics: BaumWelch) -> Array1<f32> {
+    /// That supervector at some length.
+    pub(crate) fn probe(&self, statistics: BaumWelch, length: f32) -> Array1<f32> {
         let vector = self.supervector(statistics);
-        let gain = vector.dot(&vector).max(1e-12).sqrt().recip();
+        let gain = length / vector.dot(&vector).max(1e-12).sqrt();
         vector * gain
     }
 
@@ -88,8 +86,9 @@ pub(crate) struct Compensation {
     pub(crate) probe_mean: Array1<f32>,
     /// Those probes after NAP: each value's deviation off their principal axes, then the axes.
     pub(crate) z_norm_cohort: Packed,
-    /// Unpacked by the first enrolment. Identification never needs it.
+    /// These two are unpacked by the first enrolment. Identification never needs them.
     pub(crate) nap: OnceLock<Nap>,
+    pub(crate) z_norm_rows: OnceLock<Vec<Quantized<i8>>>,
 }
 
 /// A speaker's supervector after NAP.
@@ -101,11 +100,7 @@ pub(crate) struct Compensated {
 }
 
 pub(crate) fn unpack_nap(axes: &Packed, variances: &Array1<f32>, kept: f32) -> Result<Nap> {
-    let axes = PrincipalAxes {
-        axes: axes.to_floats(),
-        variances: variances.clone(),
-    };
-    Ok(Nap::new(axes, kept)?)
+    Ok(Nap::new(axes.rows().collect(), variances.view(), kept)?)
 }
 
 impl Compensation {
@@ -125,14 +120,14 @@ impl Compensation {
             .map(|row| Quantized::words(&row.to_vec()));
         let raw: Vec<_> = raw.collect();
         let removed = self.nap()?.remove(vectors.view_mut())?;
-        let mut rows = self.z_norm_cohort.rows();
-        let left = rows.next().expect("the first row is the remainder");
-        let (left, axes) = (Array1::from_iter(left.to_floats()), Vec::from_iter(rows));
+        let rows = (self.z_norm_rows).get_or_init(|| self.z_norm_cohort.rows().collect());
+        let (left, axes) = rows.split_first().expect("the first row is the remainder");
+        let left = Array1::from_iter(left.to_floats());
         let each = vectors.outer_iter().zip(removed.outer_iter()).zip(raw);
         each.map(|((vector, removed), raw)| {
             let weighted = &vector * &left;
             let remainder = REMAINDER_FACTOR * weighted.dot(&weighted);
-            let cohort = CohortScores::from_axes(0.0, raw.dots(&axes)?, remainder);
+            let cohort = CohortScores::from_axes(0.0, raw.dots(axes)?, remainder);
             Ok(Compensated {
                 vector: vector.to_owned(),
                 removed: removed.to_owned(),

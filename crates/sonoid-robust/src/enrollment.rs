@@ -108,7 +108,7 @@ impl Model {
         piece: &Piece,
         augmenter: &MelAugmenter<'_>,
     ) -> Result<(u64, Fold)> {
-        let clean = self.statistics(piece)?;
+        let clean = self.kept_statistics(piece)?;
         let weighted = |it: &BaumWelch| BaumWelch {
             counts: &it.counts * self.recipe.clean_weight,
             sums: &it.sums * self.recipe.clean_weight,

@@ -1,16 +1,15 @@
 //! From a piece's mel energies to each band's frames.
 
-use std::ops::Range;
+use std::{mem, ops::Range};
 
 use ndarray::{Array2, ArrayView2, Axis};
 use sonoid_core::{Piece, Result};
 use sonoid_dsp::{
-    Bandwidth, Cepstra, CepstraSettings, Columns, Compression, Enhancement, MelPlan, loud_frames,
+    Bandwidth, Cepstra, CepstraSettings, Columns, Enhancement, Loudness, MelPlan, loud_frames,
 };
 
 use crate::recipe::{BandRecipe, RobustRecipe};
 
-const LOUDNESS: Compression = Compression::Log { floor: 1e-5 };
 /// Audio that spans this range serves every band: a telephone leaves nothing that low, and above it
 /// lies under a tenth of the default filters.
 const WHOLE_HZ: Range<f32> = 175.0..6_000.0;
@@ -78,9 +77,7 @@ impl FeaturePlan {
 
     pub(crate) fn frames(&self, shared: &mut SharedEnergies<'_>) -> Result<Array2<f32>> {
         let (recipe, enhancement) = (&self.recipe, self.recipe.enhancement());
-        let energies = cached(&mut shared.enhanced, enhancement, || {
-            Ok(enhancement.apply(shared.energies)?)
-        })?;
+        let energies = enhanced(&mut shared.enhanced, shared.energies, enhancement)?;
         let key = (enhancement, recipe.level_filters.clone());
         let level = cached(&mut shared.levels, key, || {
             self.level(energies, shared.is_speech)
@@ -99,13 +96,8 @@ impl FeaturePlan {
 
     fn level(&self, energies: &Array2<f32>, is_speech: &[bool]) -> Result<Level> {
         let filters = self.recipe.level_filters.clone();
-        // Assigning copies a row at a time, which is far quicker than `to_owned`.
-        let mut judged = Array2::zeros((energies.nrows(), filters.len()));
-        judged.assign(&energies.slice_axis(Axis(1), filters.into()));
-        // A piece's mean is 1, so only filters that are all but empty meet this floor.
-        let gain = judged.mean().unwrap_or(0.0).max(1e-12).recip();
-        LOUDNESS.apply(judged.view_mut(), gain)?;
-        let is_loud = loud_frames(judged.sum_axis(Axis(1)).view(), self.quiet_share)?;
+        let Loudness { gain, frames, .. } = Loudness::new(energies.view(), filters)?;
+        let is_loud = loud_frames(frames.view(), self.quiet_share)?;
         let mut is_used = vec![false; is_loud.len()];
         let candidates = (0..is_loud.len()).filter(|&frame| is_loud[frame] && is_speech[frame]);
         for frame in candidates.step_by(self.frame_step) {
@@ -142,6 +134,21 @@ impl<'a> SharedEnergies<'a> {
             levels: Vec::new(),
         }
     }
+}
+
+/// The floor is the last step, so bands that differ only in it share the others.
+fn enhanced<'a>(
+    cache: &'a mut Vec<(Enhancement, Array2<f32>)>,
+    energies: ArrayView2<'_, f32>,
+    all: Enhancement,
+) -> Result<&'a Array2<f32>> {
+    let (mut first, mut last) = (all, Enhancement::default());
+    mem::swap(&mut first.spectral_floor, &mut last.spectral_floor);
+    if cache.iter().all(|(known, _)| *known != all) && first != all {
+        let floored = last.apply(enhanced(cache, energies, first)?.view())?;
+        cache.push((all, floored));
+    }
+    cached(cache, all, || Ok(all.apply(energies)?))
 }
 
 fn cached<K: PartialEq, V>(

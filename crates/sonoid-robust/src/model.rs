@@ -1,5 +1,7 @@
 //! All that is learnt from background speakers.
 
+use std::sync::Arc;
+
 use sonoid_adapt::BaumWelch;
 use sonoid_core::{Piece, Result, Segmenter, check_range};
 use sonoid_dsp::augment::MelNoises;
@@ -10,7 +12,12 @@ use crate::{
     recipe::RobustRecipe,
 };
 
+/// A piece's statistics, and the model that they are of.
+struct Memo(Arc<()>, Vec<Option<BaumWelch>>);
+
 pub(crate) struct Model {
+    /// Tells this model's memos from another's.
+    pub(crate) identity: Arc<()>,
     pub(crate) recipe: RobustRecipe,
     pub(crate) segmenter: Segmenter,
     pub(crate) bands: Vec<Band>,
@@ -32,8 +39,21 @@ impl Model {
         self.bands.iter().map(|band| band.extractor.size())
     }
 
+    /// [`statistics`](Self::statistics), which are left with the piece for whatever follows.
+    pub(crate) fn kept_statistics(&self, piece: &Piece) -> Result<Vec<Option<BaumWelch>>> {
+        let statistics = self.statistics(piece)?;
+        let memo = || Box::new(Memo(Arc::clone(&self.identity), statistics.clone())) as _;
+        piece.memo().get_or_init(memo);
+        Ok(statistics)
+    }
+
     /// The statistics of each band that lies within a piece's bandwidth.
     pub(crate) fn statistics(&self, piece: &Piece) -> Result<Vec<Option<BaumWelch>>> {
+        if let Some(Memo(model, known)) = piece.memo().get().and_then(|it| it.downcast_ref())
+            && Arc::ptr_eq(model, &self.identity)
+        {
+            return Ok(known.clone());
+        }
         let (found, filters) = (piece.energies().ncols(), self.recipe.mel.filters);
         check_range("a piece's filters", found, filters..=filters)?;
         let shared = &mut SharedEnergies::new(piece);

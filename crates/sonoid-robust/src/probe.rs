@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ndarray::Array1;
+use ndarray::{Array1, Zip};
 use sonoid_adapt::{BaumWelch, Quantized};
 use sonoid_core::{Piece, Result};
 
@@ -42,7 +42,7 @@ impl RobustProbe {
         self.sums.resize(model.bands.len(), None);
         for ((sums, band), statistics) in self.sums.iter_mut().zip(&model.bands).zip(bands) {
             if let Some(statistics) = statistics {
-                let vector = band.extractor.probe(statistics) * seconds;
+                let vector = band.extractor.probe(statistics, seconds);
                 *sums = Some(match sums.take() {
                     Some((sum, before)) => (sum + vector, before + f64::from(seconds)),
                     None => (vector, seconds.into()),
@@ -56,8 +56,12 @@ impl RobustProbe {
     pub(crate) fn centered(&self, model: &Model) -> Vec<Option<Array1<f32>>> {
         let bands = model.bands.iter().enumerate().map(|(index, band)| {
             let (sum, seconds) = self.sums.get(index)?.as_ref()?;
+            let (gain, pairs) = (
+                seconds.recip() as f32,
+                Zip::from(sum).and(&band.compensation.probe_mean),
+            );
             has_band(*seconds as f32, self.seconds as f32)
-                .then(|| sum * seconds.recip() as f32 - &band.compensation.probe_mean)
+                .then(|| pairs.map_collect(|sum, mean| sum * gain - mean))
         });
         bands.collect()
     }
@@ -67,7 +71,10 @@ impl RobustProbe {
         let mut probes = Vec::new();
         for (index, centered) in self.centered(model).into_iter().enumerate() {
             if let Some(centered) = centered {
-                let (band, vector) = (&model.bands[index], Quantized::words(&centered.to_vec()));
+                let (band, vector) = (
+                    &model.bands[index],
+                    Quantized::words(&centered.into_raw_vec_and_offset().0),
+                );
                 probes.push(BandProbe {
                     band: index,
                     weight: band.recipe().weight,

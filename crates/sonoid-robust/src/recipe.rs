@@ -82,7 +82,7 @@ pub struct BandRecipe {
     /// Applied to those frames. As many of its first outputs as `aligned` sums to then assign them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub transform: Option<Transform>,
-    /// The share of the statistics' [bias](sonoid_adapt::Ubm::remove_shift) that is put down to the
+    /// The share of the statistics' [bias](sonoid_adapt::Ubm::statistics) that is put down to the
     /// channel and removed (0.6).
     #[serde(default = "omitted::channel_share")]
     pub channel_share: f32,

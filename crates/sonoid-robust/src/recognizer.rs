@@ -164,7 +164,12 @@ impl Recognizer for Robust {
         }
         let mut probe = RobustProbe::default();
         for piece in pieces {
-            self.add_piece(&mut probe, &piece?)?;
+            let piece = &piece?;
+            probe.add(
+                &self.0,
+                self.0.kept_statistics(piece)?,
+                probe::clear_seconds(piece),
+            );
         }
         self.0.embedding(&probe)
     }

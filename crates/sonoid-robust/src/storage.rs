@@ -62,6 +62,7 @@ impl Persistent for Robust {
         let noises = (KEPT_NOISES.0, KEPT_NOISES.1, recipe.mel.filters);
         Ok(Self(Arc::new(Model {
             noise_bank: MelNoises::from_codes(record.array("noises", noises)?)?,
+            identity: Arc::default(),
             recipe,
             segmenter,
             bands,
@@ -144,6 +145,7 @@ fn read_band(
         probe_mean: record.array(&name("probes.mean"), size)?,
         z_norm_cohort: read_packed(record, &name("probes"), (1 + cohort_rank, size))?,
         nap: OnceLock::new(),
+        z_norm_rows: OnceLock::new(),
     };
     check_all("a variance", &compensation.nap_variances, 0.0, f32::MAX)?;
     check_all("a mean probe's value", &compensation.probe_mean, -1.0, 1.0)?;

@@ -8,6 +8,7 @@
 //! overflows, gets a log density that is not finite.
 
 mod adapted;
+mod aligner;
 mod bank;
 mod block;
 mod centres;
@@ -16,9 +17,11 @@ mod mixture;
 mod moments;
 mod packing;
 mod partial;
+mod rounded;
 mod total;
 
 pub use adapted::Adapted;
+pub use aligner::Aligner;
 pub use bank::Bank;
 pub use centres::Centres;
 pub use mixture::Mixture;

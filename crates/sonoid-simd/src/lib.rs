@@ -33,7 +33,7 @@ mod matrix;
 pub mod spectrum;
 mod tile;
 
-pub use bytes::dot_bytes;
+pub use bytes::{add_bytes, dot_bytes, largest_magnitude, round_words};
 pub use instruction_set::InstructionSet;
 pub(crate) use instruction_set::dispatch;
 pub use matrix::{Matrix, multiply, multiply_add};

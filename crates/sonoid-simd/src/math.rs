@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
 use fearless_simd::prelude::*;
 
 /// Adding 1.5 · 2²³ to a number rounds it to an integer and leaves that in the low bits.
-const ROUND: f32 = 12_582_912.0;
+pub(crate) const ROUND: f32 = 12_582_912.0;
 
 /// 2ˣ for x ≤ 127, with a relative error under 4e-6. Arguments below -100 give 2⁻¹⁰⁰, which keeps
 /// later products clear of slow subnormal numbers.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use crate::line::{LANES, Line, Vector, is_wide, load_part, store_part};
+use crate::line::{LANES, Line, Vector, is_wide, load_part, store_part, transpose};
 use crate::{dispatch, tile};
 
 /// Rows of a register tile.
@@ -165,10 +165,14 @@ fn pack<S: Simd>(
     let panels = strip.chunks_exact_mut(steps.len());
     for (panel, first) in panels.zip(columns.clone().step_by(LANES)) {
         if b.transposed {
-            for (lane, column) in (0..LANES).zip(first..columns.end) {
-                let values = &b.values[column * b.rows + steps.start..];
-                for (line, &value) in panel.iter_mut().zip(values) {
-                    line.0[lane] = value;
+            for (lines, step) in panel.chunks_mut(LANES).zip(steps.clone().step_by(LANES)) {
+                let mut square = [Line::ZERO.load(simd); LANES];
+                for (lane, values) in square.iter_mut().enumerate() {
+                    let column = (first + lane).min(columns.end - 1);
+                    *values = load_part(simd, &b.values[column * b.rows + step..]);
+                }
+                for (line, &values) in lines.iter_mut().zip(&transpose(square)) {
+                    line.store(values);
                 }
             }
         } else {

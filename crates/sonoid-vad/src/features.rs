@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use sonoid_simd::spectrum::compress;
+use sonoid_simd::spectrum::Curve;
 
 // The weights were trained with these values; `train.py` has the same.
 pub(crate) const FILTERS: usize = 80;
@@ -58,7 +58,12 @@ impl Features {
             return None;
         };
         let mut shape = *energies;
-        compress(&mut shape, level.recip(), FLOOR, None);
+        let curve = Curve {
+            gain: level.recip(),
+            floor: FLOOR,
+            exponent: None,
+        };
+        curve.apply(&mut shape);
         let log_level = level.ln();
         let mut change = shape.map(|value| value + log_level);
         self.remember(Some(change));

@@ -2,8 +2,12 @@
 
 use approx::assert_abs_diff_eq;
 use ndarray::{Array1, Array2, array};
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_xoshiro::Xoshiro256PlusPlus;
 use sonoid_adapt::{IncrementalAxes, Nap, PrincipalAxes, Projection, Quantized, Ubm};
 use sonoid_gmm::Gmm;
+use sonoid_simd::InstructionSet;
 
 fn ubm() -> Ubm {
     let (means, variances) = (
@@ -16,24 +20,23 @@ fn ubm() -> Ubm {
 #[test]
 fn only_the_aligned_columns_assign_a_frame() {
     // Midway in the first column, so each component gets half, though the second column is far
-    // from one of them. 1,200 frames span several blocks.
+    // from one of them.
     let frames = Array2::from_shape_fn((1200, 2), |(_, column)| 4.0 * column as f32);
-    let statistics = ubm().statistics(frames.view()).unwrap();
+    let statistics = ubm().statistics(frames.view(), 0.0).unwrap();
     assert_abs_diff_eq!(statistics.counts / 600.0, array![1.0, 1.0], epsilon = 1e-4);
     assert_abs_diff_eq!(
         statistics.sums / 600.0,
         array![[1.0, 2.0], [-1.0, -24.0]],
         epsilon = 1e-3
     );
-    assert!(ubm().statistics(Array2::zeros((3, 1)).view()).is_err());
+    assert!(ubm().statistics(Array2::zeros((3, 1)).view(), 0.0).is_err());
 }
 
 #[test]
 fn a_common_shift_is_removed_by_the_share_asked_for() {
     let (ubm, shifted) = (ubm(), array![[-9.0, 8.0], [9.0, 108.0]]);
     for (share, left) in [(0.0, [4.0, 2.0]), (0.75, [1.0, 0.5]), (1.0, [0.0, 0.0])] {
-        let mut statistics = ubm.statistics(shifted.view()).unwrap();
-        ubm.remove_shift(&mut statistics, share).unwrap();
+        let statistics = ubm.statistics(shifted.view(), share).unwrap();
         assert_abs_diff_eq!(
             statistics.sums.column(1),
             Array1::from(left.to_vec()),
@@ -135,18 +138,24 @@ fn a_projection_counts_deviations_along_the_planted_axes() {
 }
 
 #[test]
-fn axes_beyond_the_rank_are_zero_and_remove_nothing() {
+fn axes_beyond_the_rank_are_zero() {
     let found = PrincipalAxes::fit(planted(2).view(), 5).unwrap();
     assert_abs_diff_eq!(
         found.variances,
         array![100.0, 25.0, 0.0, 0.0, 0.0],
         epsilon = 0.01
     );
-    let nap = Nap::new(found, 0.3).unwrap();
+}
 
-    let mixture = |a: f32, b: f32| {
-        (cosine(1, 301) * a + cosine(2, 301) * b + cosine(3, 301)).insert_axis(ndarray::Axis(0))
-    };
+#[test]
+fn nap_damps_each_axis_by_its_variance_and_can_be_undone() {
+    // Square waves are orthonormal, and exact in bytes. 296 values fill no vector evenly.
+    let wave = |k: usize| Array1::from_shape_fn(296, |n| [1.0, -1.0][n >> k & 1] / 296_f32.sqrt());
+    let axes = [wave(0), wave(1), wave(0) * 0.0].map(|axis| Quantized::bytes(&axis.to_vec()));
+    let nap = Nap::new(axes.into(), array![100.0, 25.0, 0.0].view(), 0.3).unwrap();
+
+    let gains = Array2::from_shape_fn((11, 1), |(row, _)| row as f32 / 10.0);
+    let mixture = |a: f32, b: f32| &gains * (wave(0) * a + wave(1) * b + wave(2));
     let mut vector = mixture(1.0, 1.0);
     let removed = nap.remove(vector.view_mut()).unwrap();
     assert_abs_diff_eq!(vector, mixture(0.3 * 25.0 / 100.0, 0.3), epsilon = 1e-4);
@@ -159,11 +168,77 @@ fn unusable_vectors_are_refused() {
     assert!(PrincipalAxes::fit(Array2::zeros((0, 4)).view(), 1).is_err());
     assert!(PrincipalAxes::fit(array![[1.0, f32::NAN]].view(), 1).is_err());
     assert!(PrincipalAxes::fit(array![[1.0]].view(), 0).is_err());
-    let nothing = PrincipalAxes::fit(Array2::zeros((3, 4)).view(), 2).unwrap();
+    let nothing = vec![Quantized::bytes(&[0.0; 4])];
     assert!(
-        Nap::new(nothing, 0.3)
+        Nap::new(nothing, array![0.0].view(), 0.3)
             .unwrap()
             .remove(Array2::ones((1, 5)).view_mut())
             .is_err()
     );
+}
+
+/// Posteriors and sums in `f64`, with nothing left out.
+fn naive_statistics(gmm: &Gmm, aligned: usize, frames: &Array2<f32>) -> (Array1<f64>, Array2<f64>) {
+    let (means, deviations) = (
+        gmm.means().mapv(f64::from),
+        gmm.variances().mapv(f64::from).sqrt(),
+    );
+    let (mut counts, mut sums) = (Array1::zeros(means.nrows()), Array2::zeros(means.dim()));
+    for frame in frames.mapv(f64::from).outer_iter() {
+        let distances = (&frame - &means) / &deviations;
+        let logs = Array1::from_shape_fn(means.nrows(), |k| {
+            let term = |d: usize| 0.5 * distances[[k, d]].powi(2) + deviations[[k, d]].ln();
+            f64::from(gmm.weights()[k]).ln() - (0..aligned).map(term).sum::<f64>()
+        });
+        let densities = (&logs - logs.fold(f64::MIN, |best, &log| best.max(log))).exp();
+        let posteriors = &densities / densities.sum();
+        counts += &posteriors;
+        sums += &(distances * posteriors.insert_axis(ndarray::Axis(1)));
+    }
+    (counts, sums)
+}
+
+#[test]
+fn statistics_are_within_a_hundredth_on_every_instruction_set() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut normal =
+        |shape| Array2::from_shape_simple_fn(shape, || rng.sample::<f32, _>(StandardNormal));
+    let sizes = [
+        (1, 1, 1, 1),
+        (17, 16, 16, 9),
+        (50, 33, 17, 130),
+        (131, 70, 35, 41),
+    ];
+    for (components, dimensions, aligned, count) in sizes {
+        // A very narrow component is beyond the integers.
+        for (spread, narrowest) in [(0.3, 1.0), (2.0, 1.0), (1.0, 1e-6)] {
+            let means = normal((components, dimensions)) * spread + 100.0;
+            let mut variances = (normal(means.dim()) * 0.3).exp();
+            variances[[0, 0]] *= narrowest;
+            let rows = Vec::from_iter((0..count).map(|frame| 7 * frame % components));
+            let frames = normal((count, dimensions))
+                * variances.select(ndarray::Axis(0), &rows).sqrt()
+                + means.select(ndarray::Axis(0), &rows);
+            let weights = Array1::from_elem(components, 1.0 / components as f32);
+            let gmm = Gmm::new(weights, means, variances).unwrap();
+            let (counts, sums) = naive_statistics(&gmm, aligned, &frames);
+            let ubm = Ubm::new(gmm, aligned).unwrap();
+            for set in InstructionSet::available() {
+                let found = set.run(|| ubm.statistics(frames.view(), 0.0)).unwrap();
+                let errors = [
+                    (found.counts.mapv(f64::from) - &counts).pow2().sum() / counts.pow2().sum(),
+                    (found.sums.mapv(f64::from) - &sums).pow2().sum() / sums.pow2().sum(),
+                ];
+                assert!(
+                    errors.iter().all(|error| error.sqrt() < 0.01),
+                    "{errors:?} on {set}"
+                );
+                for fault in [f32::NAN, f32::INFINITY, 1e30] {
+                    let mut frames = frames.clone();
+                    frames[[count - 1, aligned - 1]] = fault;
+                    assert!(set.run(|| ubm.statistics(frames.view(), 0.0)).is_err());
+                }
+            }
+        }
+    }
 }

@@ -1,6 +1,10 @@
 //! What a recogniser is handed.
 
-use std::{fmt, sync::Arc};
+use std::{
+    any::Any,
+    fmt,
+    sync::{Arc, OnceLock},
+};
 
 use ndarray::{Array2, ArrayView2, Axis};
 use sonoid_dsp::{Bandwidth, BandwidthDetector, MelPlan, estimate_snr_db, select_frames};
@@ -32,6 +36,7 @@ pub struct Piece {
     speech_seconds: f32,
     snr_db: f32,
     bandwidth: Bandwidth,
+    memo: Arc<OnceLock<Box<dyn Any + Send + Sync>>>,
 }
 
 impl Piece {
@@ -57,6 +62,7 @@ impl Piece {
             snr_db: estimate_snr_db(mel, energies.view())?,
             bandwidth: bandwidth.detect(inner.view())?,
             energies,
+            memo: Arc::default(),
         }))
     }
 
@@ -101,6 +107,14 @@ impl Piece {
     pub fn bandwidth(&self) -> Bandwidth {
         self.bandwidth
     }
+
+    /// Room for what a recogniser has made of this piece, which its clones share. An enrolment
+    /// embeds and scores the pieces that it enrols, so that spares doing the same work three times.
+    ///
+    /// Another recogniser may have filled it, so a memo must say whose it is.
+    pub fn memo(&self) -> &OnceLock<Box<dyn Any + Send + Sync>> {
+        &self.memo
+    }
 }
 
 /// Drops digital silence, and any part of a pause that is louder than the speech: the end of a
@@ -116,10 +130,13 @@ fn without_outliers(frames: &Frames, mel: &MelPlan) -> Frames {
     let level = spoken.get(rank).copied().unwrap_or(0.0);
 
     let mut kept = Frames::new(mel);
-    for (frame, (total, &is_speech)) in flagged().enumerate() {
-        if total > SILENCE * level && (is_speech || total <= level) {
-            kept.extend(frames, frame..frame + 1);
+    let is_kept = |(total, &is_speech)| total > SILENCE * level && (is_speech || total <= level);
+    let mut start = 0;
+    for run in Vec::from_iter(flagged().map(is_kept)).chunk_by(bool::eq) {
+        if run[0] {
+            kept.extend(frames, start..start + run.len());
         }
+        start += run.len();
     }
     kept
 }

@@ -5,8 +5,9 @@ use sonoid_dsp::{DcBlocker, Resampler};
 
 use crate::{Audio, Error, Result};
 
-/// The most samples that are handled at once, which keeps them in the cache.
-pub(super) const BLOCK: usize = 16_384;
+/// The most samples that are handled at once, which keeps them in the cache. It is one batch of
+/// the VAD's at 16 kHz.
+pub(super) const BLOCK: usize = 61_440;
 
 /// Removes any DC offset from a stream, and brings it to another rate.
 #[derive(Clone, Debug)]

@@ -3,10 +3,12 @@
 
 use ndarray::{Array1, Array2, Array3, ArrayView2, ArrayView3, Axis, Zip};
 use rand::{Rng, RngExt};
+use sonoid_simd::spectrum::add_noise;
 
 use super::random_knots;
 use crate::MelPlan;
 use crate::error::{Result, check, check_count, check_size};
+use crate::matrix::row_major;
 
 /// A noise's energies are stored as bytes, in steps of this many decibels below its peak.
 const STEP_DB: f32 = 0.375;
@@ -58,7 +60,7 @@ pub struct MelAugmenter<'a> {
     de_emphasis: Array1<f32>,
     centres_hz: Array1<f32>,
     /// The size of the cross term of speech and noise in each filter. Wide filters average it out.
-    beat_depths: Array1<f32>,
+    beat_depths: Vec<f32>,
 }
 
 impl<'a> MelAugmenter<'a> {
@@ -98,24 +100,16 @@ impl<'a> MelAugmenter<'a> {
         check_size("filters", clean.ncols(), filters)?;
         check("snr_db", snr_db, -200.0..=200.0)?;
         let gains = curve(filters, 3, 2.0, rng) * self.low_cut(rng) * curve(filters, 40, 1.0, rng);
-        let mut speech = clean.to_owned();
+        let mut speech = clean.as_standard_layout().into_owned();
         speech *= &gains;
         let noise = self.noise(clean.nrows(), rng);
         let power_of = |energies: &Array2<f32>| energies.sum_axis(Axis(0)).dot(&self.de_emphasis);
         let gain = power_of(&speech) / power_of(&noise) / power(snr_db);
         let mut phases = vec![0_u8; speech.len()];
         rng.fill_bytes(&mut phases);
-        let frames = speech.outer_iter_mut().zip(noise.outer_iter());
-        for ((speech, noise), phases) in frames.zip(phases.chunks(filters)) {
-            let filters = Zip::from(speech)
-                .and(noise)
-                .and(phases)
-                .and(&self.beat_depths);
-            filters.for_each(|speech, noise, &phase, depth| {
-                let (noise, beat) = (noise * gain, depth * f32::from(phase as i8) / 128.0);
-                *speech += noise + 2.0 * beat * (*speech * noise).sqrt();
-            });
-        }
+        let (phases, depths) = (bytemuck::cast_slice(&phases), &self.beat_depths);
+        let values = speech.as_slice_mut().expect("the copy is row-major");
+        add_noise(values, &row_major(noise.view()), gain, phases, depths);
         Ok(speech)
     }
 

@@ -116,7 +116,12 @@ fn quantize(samples: &mut [f32]) {
         .iter()
         .map(|sample| sample.abs() / full_scale)
         .collect();
-    sonoid_simd::spectrum::compress(&mut logs, MU, 1.0, None);
+    let curve = sonoid_simd::spectrum::Curve {
+        gain: MU,
+        floor: 1.0,
+        exponent: None,
+    };
+    curve.apply(&mut logs);
     for (sample, log) in samples.iter_mut().zip(logs) {
         *sample = levels[(log / step + 0.5) as usize].copysign(*sample);
     }

@@ -46,6 +46,7 @@ pub(super) fn z_norm(
         probe_mean,
         z_norm_cohort: Packed::new(cohort.view()),
         nap: OnceLock::from(nap),
+        z_norm_rows: OnceLock::new(),
     })
 }
 

@@ -78,6 +78,7 @@ pub(crate) fn train(
     let mut recipe = recipe.clone();
     recipe.bands = bands.iter().map(|band| band.recipe().clone()).collect();
     let model = Model {
+        identity: Default::default(),
         noise_bank: trainer.noise_bank()?,
         recipe,
         segmenter,

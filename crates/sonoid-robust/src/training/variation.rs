@@ -163,7 +163,7 @@ fn summarize(
             &version.sums - &own_mean * &version.counts.view().insert_axis(Axis(1));
         let counts = version.counts.clone();
         residuals.push(extractor.supervector(BaumWelch { counts, sums }));
-        let probe = extractor.probe(version);
+        let probe = extractor.probe(version, 1.0);
         mean_probe.scaled_add(share, &probe);
         // Copies of one take are alike, so few of them enter the cohort.
         if probes.is_empty() || rng.random_ratio(1, 8) {

@@ -20,16 +20,11 @@ pub struct Mixture {
 impl Mixture {
     /// Packs a mixture.
     pub fn new(parameters: Parameters<'_>) -> Self {
-        let components = parameters.weights.len();
         let centre = parameters.centre();
-        let mut panels = Panels::new(components.div_ceil(LANES), centre.len());
-        for (index, component) in parameters.components().enumerate() {
-            panels.set(index / LANES, index % LANES, component, &centre);
-        }
         Self {
-            panels,
+            panels: Panels::of_mixture(parameters, &centre),
             centre: Centre::new(&centre),
-            components,
+            components: parameters.weights.len(),
         }
     }
 

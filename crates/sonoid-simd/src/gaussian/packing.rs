@@ -4,7 +4,7 @@ use std::f64::consts::{LOG2_E, TAU};
 
 use fearless_simd::prelude::*;
 
-use crate::line::{Line, Vector, is_wide};
+use crate::line::{LANES, Line, Vector, is_wide};
 use crate::tile;
 
 /// A mixture of at least one component and one dimension.
@@ -62,7 +62,7 @@ impl Component<'_> {
         pairs.map(|(&mean, &variance)| (mean.into(), variance.into()))
     }
 
-    fn cost_at_mean(self) -> f64 {
+    pub(super) fn cost_at_mean(self) -> f64 {
         // A product of seven f32 values cannot leave the range of f64.
         let products = self.variance.chunks(7);
         let products = products.map(|part| part.iter().map(|&v| TAU * f64::from(v)).product());
@@ -90,6 +90,15 @@ impl Panels {
             axes: vec![[Line::ZERO; 2]; count * dimensions],
             dimensions,
         }
+    }
+
+    /// A mixture's components, for frames from which `centre` was subtracted.
+    pub(super) fn of_mixture(parameters: Parameters<'_>, centre: &[f32]) -> Self {
+        let mut panels = Self::new(parameters.weights.len().div_ceil(LANES), centre.len());
+        for (index, component) in parameters.components().enumerate() {
+            panels.set(index / LANES, index % LANES, component, centre);
+        }
+        panels
     }
 
     pub(super) fn count(&self) -> usize {

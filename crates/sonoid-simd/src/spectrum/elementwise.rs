@@ -5,6 +5,7 @@ use std::f32::consts::LOG2_E;
 use fearless_simd::prelude::*;
 
 use crate::dispatch;
+use crate::line::{LANES, Vector, load_part, store_part};
 use crate::math::{exp2, ln};
 
 /// Whether every value lies between `min` and `max`. NaN does not.
@@ -63,34 +64,39 @@ pub fn window_frames(samples: &[f32], hop: usize, window: &[f32], out: &mut [f32
     });
 }
 
-/// Replaces each x by ln(x · gain + floor), or by (x · gain + floor)^exponent if there is one.
+/// ln(x · gain + floor), or (x · gain + floor)^exponent if there is one.
 ///
-/// The sums must be positive normal numbers and the exponent between 0 and 1.
-pub fn compress(values: &mut [f32], gain: f32, floor: f32, exponent: Option<f32>) {
-    dispatch!(simd => compress_all(simd, values, gain, floor, exponent));
+/// The sums must be positive normal numbers.
+#[derive(Clone, Copy, Debug)]
+pub struct Curve {
+    /// Not negative.
+    pub gain: f32,
+    /// Positive.
+    pub floor: f32,
+    /// Between 0 and 1.
+    pub exponent: Option<f32>,
 }
 
-#[inline(always)]
-fn compress_all<S: Simd>(simd: S, values: &mut [f32], gain: f32, floor: f32, power: Option<f32>) {
-    let mut chunks = values.chunks_exact_mut(S::f32s::LEN);
-    for chunk in &mut chunks {
-        let x = S::f32s::from_slice(simd, chunk);
-        compress_vector(simd, x.mul_add(gain, floor), power).store_slice(chunk);
+impl Curve {
+    /// Replaces each value.
+    pub fn apply(self, values: &mut [f32]) {
+        dispatch!(simd => for part in values.chunks_mut(LANES) {
+            let mut vectors = [load_part(simd, part)];
+            self.apply_to(simd, &mut vectors);
+            store_part(vectors[0], part);
+        });
     }
-    let rest = chunks.into_remainder();
-    if !rest.is_empty() {
-        let mut x = S::f32s::splat(simd, 0.0);
-        x.as_mut_slice()[..rest.len()].copy_from_slice(rest);
-        let y = compress_vector(simd, x.mul_add(gain, floor), power);
-        rest.copy_from_slice(&y.as_slice()[..rest.len()]);
-    }
-}
 
-#[inline(always)]
-fn compress_vector<S: Simd>(simd: S, x: S::f32s, exponent: Option<f32>) -> S::f32s {
-    let log = ln(simd, x);
-    match exponent {
-        None => log,
-        Some(exponent) => exp2(simd, (log * (exponent * LOG2_E)).min(127.0)),
+    /// Each step is taken for all vectors, which hides its latency.
+    #[inline(always)]
+    pub(super) fn apply_to<S: Simd, const N: usize>(self, simd: S, vectors: &mut [Vector<S>; N]) {
+        for x in &mut *vectors {
+            *x = ln(simd, x.mul_add(self.gain, self.floor));
+        }
+        if let Some(exponent) = self.exponent {
+            for log in vectors {
+                *log = exp2(simd, (*log * (exponent * LOG2_E)).min(127.0));
+            }
+        }
     }
 }

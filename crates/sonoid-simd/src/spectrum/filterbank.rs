@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::dispatch;
+use crate::{dispatch, line::transpose};
 
 /// The frames in a block: the lanes of the widest vector.
 pub const BLOCK_FRAMES: usize = 16;
@@ -45,10 +45,7 @@ fn apply<S: Simd>(simd: S, filters: &[Filter], power: &[f32], bins: &mut [f32], 
             for (frame, row) in tile[..lanes].iter_mut().enumerate() {
                 *row = S::f32s::from_slice(simd, &power[frame * stride + index * lanes..][..lanes]);
             }
-            for (column, bin) in transpose::<S>(tile)
-                .iter()
-                .zip(bins.chunks_exact_mut(lanes))
-            {
+            for (column, bin) in transpose(tile).iter().zip(bins.chunks_exact_mut(lanes)) {
                 column.store_slice(bin);
             }
         }
@@ -63,10 +60,7 @@ fn apply<S: Simd>(simd: S, filters: &[Filter], power: &[f32], bins: &mut [f32], 
                 }
                 *energy = sum;
             }
-            for (energies, row) in transpose::<S>(tile)
-                .iter()
-                .zip(out.chunks_mut(filters.len()))
-            {
+            for (energies, row) in transpose(tile).iter().zip(out.chunks_mut(filters.len())) {
                 let row = &mut row[index * lanes..][..group.len()];
                 if group.len() == lanes {
                     energies.store_slice(row);
@@ -76,25 +70,4 @@ fn apply<S: Simd>(simd: S, filters: &[Filter], power: &[f32], bins: &mut [f32], 
             }
         }
     }
-}
-
-/// Transposes the square that the first vectors make, by log₂(lanes) perfect shuffles.
-#[inline(always)]
-fn transpose<S: Simd>(tile: [S::f32s; BLOCK_FRAMES]) -> [S::f32s; BLOCK_FRAMES] {
-    // Written out, since a loop would keep the tile in memory.
-    let by_four = shuffle::<S>(shuffle::<S>(tile));
-    match S::f32s::LEN {
-        4 => by_four,
-        8 => shuffle::<S>(by_four),
-        _ => shuffle::<S>(shuffle::<S>(by_four)),
-    }
-}
-
-#[inline(always)]
-fn shuffle<S: Simd>(tile: [S::f32s; BLOCK_FRAMES]) -> [S::f32s; BLOCK_FRAMES] {
-    let (mut out, half) = (tile, S::f32s::LEN / 2);
-    for i in 0..half {
-        (out[2 * i], out[2 * i + 1]) = tile[i].interleave(tile[i + half]);
-    }
-    out
 }

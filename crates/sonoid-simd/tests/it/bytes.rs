@@ -2,11 +2,11 @@ use sonoid_simd::{InstructionSet, dot_bytes};
 
 #[test]
 fn every_set_gives_the_exact_products_at_any_length_and_at_the_extremes() {
-    let bytes: Vec<i8> = (0..3020).map(|n| (n * 37) as i8).collect();
-    let words: Vec<i16> = (0..3000).map(|n| (n * n * 11) as i16).collect();
+    let bytes: Vec<i8> = (0..9020).map(|n| (n * 37) as i8).collect();
+    let words: Vec<i16> = (0..9000).map(|n| (n * n * 11) as i16).collect();
     let rows: Vec<_> = (0..19).map(|start| &bytes[start..]).collect();
     for set in InstructionSet::available() {
-        for length in [0, 1, 31, 255, 256, 257, 3000] {
+        for length in [0, 1, 31, 33, 4095, 4096, 4097, 9000] {
             let words = &words[..length];
             let dot = |row: &&[i8]| {
                 row.iter()
