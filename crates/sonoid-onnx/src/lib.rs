@@ -23,9 +23,9 @@
 //!    cosine loses what the two score, on average, against their closest tenth of the cohort. That is
 //!    adaptive score normalisation (AS-norm) without its division.
 //!
-//! Average pooling follows the ONNX standard and PyTorch. sherpa-onnx's runtime divides a last, partial
-//! window by the full length if `ceil_mode` and `count_include_pad` are both set, so its embeddings
-//! differ for a file that has those.
+//! The graph is changed in two ways on loading. Narrow convolutions become matrix products, which are
+//! faster. And where average pooling over time sets both `ceil_mode` and `count_include_pad`, a last,
+//! partial window is filled with zeros, as sherpa-onnx 2.0 does and PyTorch does not.
 //!
 //! A model is a program: a file from a stranger can take any amount of time and memory.
 //!
@@ -39,6 +39,7 @@ mod cohort;
 mod metadata;
 mod network;
 mod recognizer;
+mod rewrite;
 mod statistics;
 mod storage;
 mod voiceprint;

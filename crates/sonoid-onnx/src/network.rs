@@ -1,13 +1,17 @@
 //! A model file, and the way from samples to its output.
 
-use std::{fmt, sync::Arc, thread};
+use std::{error, fmt, sync::Arc, thread};
 
 use ndarray::{Array1, Array2};
 use rten::{Model, RunOptions, ThreadPool, ValueView};
+use rten_onnx::onnx::ModelProto;
 use sonoid_core::{Error, Result};
 use sonoid_dsp::{MelPlan, MelSettings, subtract_mean};
 
-use crate::metadata::{Metadata, unusable};
+use crate::{
+    metadata::{Metadata, unusable},
+    rewrite::rewrite,
+};
 
 /// How far below half the sample rate sherpa-onnx ends its filters.
 const GUARD_HZ: f32 = 400.0;
@@ -65,7 +69,12 @@ impl Network {
                 "it is a Git LFS pointer; download the file that it stands for",
             ));
         }
-        let model = isolated(|| Model::load(bytes.clone()))?
+        let read = || -> Result<_, Box<dyn error::Error + Send + Sync>> {
+            let mut model = ModelProto::parse_buf(&bytes)?;
+            model.graph.iter_mut().for_each(rewrite);
+            Ok(Model::load(model.write_buf()?)?)
+        };
+        let model = isolated(read)?
             .map_err(|error| unusable(format!("it cannot be read as ONNX: {error}")))?;
         let metadata = Metadata::read(model.metadata())?;
         let mut mel = MelSettings::kaldi(metadata.sample_rate);

@@ -14,7 +14,7 @@ fn embeddings_are_those_of_sherpa_onnx() {
         embedding: Vec<f32>,
     }
     let cases: Vec<Case> = serde_json::from_slice(&data("sherpa-onnx.json")).unwrap();
-    assert_eq!(cases.len(), 4);
+    assert_eq!(cases.len(), 6);
     for Case {
         file,
         level,

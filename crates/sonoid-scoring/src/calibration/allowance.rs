@@ -70,6 +70,18 @@ impl Search {
     }
 }
 
+/// What the other speakers' scores show.
+struct Others {
+    /// Their mean and their spread, in deviations.
+    lift: f64,
+    spread: f64,
+    /// How far the mean, and the spread, of so many scores can be trusted.
+    known: f64,
+    spread_known: f64,
+    /// How far they show a shared setting.
+    shared: f64,
+}
+
 impl Calibration {
     /// What to add to the [`threshold`](Self::threshold) for one search, so that it holds whether
     /// or not the recording shares its room, noise or microphone with the enrolments. It is
@@ -101,8 +113,8 @@ impl Calibration {
         }
         let (least, share, usual) = FLOOR;
         let own = search.self_score.map_or(usual, |it| self.standardize(it));
-        let (terms, known, shared) = (self.terms(search), 1, 6);
-        let ruled_out = terms[known] - terms[shared];
+        let Others { known, shared, .. } = self.others(search);
+        let ruled_out = known - shared;
         (least + share * own.clamp(0.0, MAX_SELF)) * (1.0 - (1.0 - FLOOR_UNSHARED) * ruled_out)
     }
 
@@ -111,20 +123,34 @@ impl Calibration {
         (f64::from(score) - self.non_target_mean) / self.non_target_deviation.max(1e-30)
     }
 
-    /// ψ: all bounded, so that a search unlike those of the fit cannot run away. The constants
-    /// centre a term on its usual value, or set a knee between the corpora of that fit.
-    pub(super) fn terms(&self, search: &Search) -> Terms {
+    fn others(&self, search: &Search) -> Others {
         let others = search.others.iter();
         let others = others.map(|&score| self.standardize(score).clamp(-MAX_OTHER, MAX_OTHER));
         let count = search.others.len() as f64;
         let lift = others.clone().sum::<f64>() / count.max(1.0);
         let squares = others.map(|score| (score - lift).powi(2)).sum::<f64>();
         let spread = (squares / (count - 1.0).max(1.0)).sqrt();
-        // How far the mean, and the spread, of so many scores can be trusted.
         let known = count / (count + 1.5);
-        let spread_known = (count - 1.0).max(0.0) / (count + 4.0);
-        // How far the others' scores show a shared setting, and how far they fail to rule one out.
-        let shared = known / (1.0 + (-4.0 * (lift - 0.2)).exp());
+        Others {
+            lift,
+            spread,
+            known,
+            spread_known: (count - 1.0).max(0.0) / (count + 4.0),
+            shared: known / (1.0 + (-4.0 * (lift - 0.2)).exp()),
+        }
+    }
+
+    /// ψ: all bounded, so that a search unlike those of the fit cannot run away. The constants
+    /// centre a term on its usual value, or set a knee between the corpora of that fit.
+    pub(super) fn terms(&self, search: &Search) -> Terms {
+        let Others {
+            lift,
+            spread,
+            known,
+            spread_known,
+            shared,
+        } = self.others(search);
+        // How far the others' scores fail to rule out a shared setting.
         let presumed = 1.0 - known + shared;
 
         let own = search.self_score.map(|score| self.standardize(score));
