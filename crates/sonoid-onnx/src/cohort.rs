@@ -11,6 +11,7 @@ use sonoid_dsp::augment;
 
 use crate::{
     Network,
+    rewrite::Pooling,
     statistics::{Statistics, unit},
 };
 
@@ -78,7 +79,8 @@ impl Cohort {
                 let call = augment::telephone(samples, network.sample_rate())?;
                 for copy in [samples, &simulated, &call] {
                     let own = std::slice::from_ref(&piece);
-                    rows.extend(Statistics::of_samples(network, copy, own)?.embedding());
+                    let statistics = Statistics::of_samples(network, copy, own, Pooling::Standard)?;
+                    rows.extend(statistics.embedding());
                 }
                 break;
             }

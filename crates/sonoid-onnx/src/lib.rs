@@ -23,9 +23,11 @@
 //!    cosine loses what the two score, on average, against their closest tenth of the cohort. That is
 //!    adaptive score normalisation (AS-norm) without its division.
 //!
-//! The graph is changed in two ways on loading. Narrow convolutions become matrix products, which are
-//! faster. And where average pooling over time sets both `ceil_mode` and `count_include_pad`, a last,
-//! partial window is filled with zeros, as sherpa-onnx 2.0 does and PyTorch does not.
+//! On loading, narrow convolutions are rewritten as matrix products, which are faster.
+//!
+//! If a file's average pooling sets both `ceil_mode` and `count_include_pad`, sherpa-onnx 2.0 fills a
+//! last, partial window with zeros, and PyTorch does not. Embeddings follow sherpa-onnx, so that they
+//! can be mixed with its own. Voiceprints and scores follow PyTorch, which tells speakers apart better.
 //!
 //! A model is a program: a file from a stranger can take any amount of time and memory.
 //!

@@ -1,6 +1,10 @@
 //! A model file, and the way from samples to its output.
 
-use std::{error, fmt, sync::Arc, thread};
+use std::{
+    error, fmt,
+    sync::{Arc, OnceLock},
+    thread,
+};
 
 use ndarray::{Array1, Array2};
 use rten::{Model, RunOptions, ThreadPool, ValueView};
@@ -10,7 +14,7 @@ use sonoid_dsp::{MelPlan, MelSettings, subtract_mean};
 
 use crate::{
     metadata::{Metadata, unusable},
-    rewrite::rewrite,
+    rewrite::{Pooling, rewrite},
 };
 
 /// How far below half the sample rate sherpa-onnx ends its filters.
@@ -25,6 +29,8 @@ pub struct Network(Arc<Loaded>);
 struct Loaded {
     bytes: Vec<u8>,
     model: Model,
+    /// The same with [`Pooling::Sherpa`], once that is asked for.
+    sherpa: OnceLock<Result<Model, String>>,
     metadata: Metadata,
     mel: MelPlan,
 }
@@ -56,9 +62,10 @@ impl Network {
         let network = Self::load(bytes)?;
         for frames in [MIN_FRAMES, MIN_FRAMES + 7] {
             let shape = (frames, network.0.mel.filters());
-            network.run(&Array2::from_shape_fn(shape, |(t, f)| {
-                ((t * f) as f32).sin()
-            }))?;
+            network.run(
+                &Array2::from_shape_fn(shape, |(t, f)| ((t * f) as f32).sin()),
+                Pooling::Standard,
+            )?;
         }
         Ok(network)
     }
@@ -69,13 +76,7 @@ impl Network {
                 "it is a Git LFS pointer; download the file that it stands for",
             ));
         }
-        let read = || -> Result<_, Box<dyn error::Error + Send + Sync>> {
-            let mut model = ModelProto::parse_buf(&bytes)?;
-            model.graph.iter_mut().for_each(rewrite);
-            Ok(Model::load(model.write_buf()?)?)
-        };
-        let model = isolated(read)?
-            .map_err(|error| unusable(format!("it cannot be read as ONNX: {error}")))?;
+        let model = compile(&bytes, Pooling::Standard).map_err(unusable)?;
         let metadata = Metadata::read(model.metadata())?;
         let mut mel = MelSettings::kaldi(metadata.sample_rate);
         mel.high_hz -= GUARD_HZ;
@@ -83,6 +84,7 @@ impl Network {
             mel: MelPlan::new(mel).map_err(unusable)?,
             bytes,
             model,
+            sherpa: OnceLock::new(),
             metadata,
         })))
     }
@@ -101,13 +103,18 @@ impl Network {
         self.0.metadata.dimensions
     }
 
-    /// The embedding of a whole clip, pauses and all, scaled to unit length. The samples are mono,
-    /// at the [model's rate](Self::sample_rate), and within about ±1. Memory grows with their number.
+    /// The embedding of a whole clip, pauses and all: sherpa-onnx's, scaled to unit length. The samples
+    /// are mono, at the [model's rate](Self::sample_rate), and within about ±1.
+    /// Memory grows with their number.
     ///
     /// # Errors
     ///
     /// If there is under 5 ms of them, one is out of range, or the model fails.
     pub fn embed(&self, samples: &[f32]) -> Result<Vec<f32>> {
+        self.embed_with(samples, Pooling::Sherpa)
+    }
+
+    pub(crate) fn embed_with(&self, samples: &[f32], pooling: Pooling) -> Result<Vec<f32>> {
         let Loaded { mel, metadata, .. } = &*self.0;
         let energies = mel.centered_energies(samples)?;
         sonoid_core::check_count("frames to embed", energies.nrows(), 1)?;
@@ -116,19 +123,29 @@ impl Network {
         if metadata.subtracts_mean {
             subtract_mean(features.view_mut());
         }
-        self.run(&features)
+        self.run(&features, pooling)
     }
 
-    fn run(&self, features: &Array2<f32>) -> Result<Vec<f32>> {
+    fn run(&self, features: &Array2<f32>, pooling: Pooling) -> Result<Vec<f32>> {
         // One thread for each run: clips side by side scale better than one network's layers do.
         thread_local! {
             static POOL: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
         }
+        let model = match pooling {
+            Pooling::Standard => &self.0.model,
+            Pooling::Sherpa => {
+                let model = self
+                    .0
+                    .sherpa
+                    .get_or_init(|| compile(&self.0.bytes, pooling));
+                model.as_ref().map_err(unusable)?
+            }
+        };
         let shape = [1, features.nrows().max(MIN_FRAMES), features.ncols()];
         let values = Vec::from_iter(features.iter().copied().cycle().take(shape[1] * shape[2]));
         let input = ValueView::from_shape(shape, &values).expect("the values fill the shape");
         let options = RunOptions::default().with_thread_pool(Some(POOL.with(Arc::clone)));
-        let output = isolated(|| self.0.model.run_one(input.into(), Some(options)))?;
+        let output = isolated(|| model.run_one(input.into(), Some(options))).map_err(unusable)?;
         let output = output.map_err(|error| {
             unusable(format!(
                 "it fails on filterbank energies of shape {shape:?}: {error}"
@@ -154,11 +171,22 @@ impl Network {
     }
 }
 
+fn compile(bytes: &[u8], pooling: Pooling) -> Result<Model, String> {
+    let read = || -> Result<_, Box<dyn error::Error + Send + Sync>> {
+        let mut model = ModelProto::parse_buf(bytes)?;
+        if let Some(graph) = &mut model.graph {
+            rewrite(graph, pooling);
+        }
+        Ok(Model::load(model.write_buf()?)?)
+    };
+    isolated(read)?.map_err(|error| format!("it cannot be read as ONNX: {error}"))
+}
+
 /// Runs `work` on a thread of its own. That catches the runtime's panics, and a rayon worker
 /// that waited for the runtime's pool itself would take on ever more jobs meanwhile.
-fn isolated<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+fn isolated<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, &'static str> {
     let outcome = thread::scope(|scope| scope.spawn(work).join());
-    outcome.map_err(|_| unusable("the runtime cannot handle it"))
+    outcome.map_err(|_| "the runtime cannot handle it")
 }
 
 impl fmt::Debug for Network {

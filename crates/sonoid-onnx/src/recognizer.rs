@@ -8,7 +8,9 @@ use sonoid_core::{
     Segmenter, parallel,
 };
 
-use crate::{Network, OnnxVoiceprint, Statistics, cohort::Cohort, statistics::EXTRAS};
+use crate::{
+    Network, OnnxVoiceprint, Statistics, cohort::Cohort, rewrite::Pooling, statistics::EXTRAS,
+};
 
 /// The speech that is embedded at once: about the length that such models are trained on.
 const PIECE_SECONDS: f32 = 3.0;
@@ -155,7 +157,7 @@ impl Recognizer for Onnx {
         });
         let embed = |group: &Vec<Piece>| {
             let samples = Vec::from_iter(group.iter().map(Piece::samples)).concat();
-            Statistics::of_samples(&self.network, &samples, group)
+            Statistics::of_samples(&self.network, &samples, group, Pooling::Sherpa)
         };
         let mut total = Statistics::default();
         parallel::try_map_stream(groups, BATCH / 2, embed, |group| {

@@ -11,11 +11,20 @@ const NARROW: i64 = 64;
 /// The end of an axis, to `Slice`.
 const END: i64 = i32::MAX as i64;
 
-pub(crate) fn rewrite(graph: &mut GraphProto) {
+/// What average pooling does with a last, partial window, in a file where padding counts.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pooling {
+    /// It stays short, as in PyTorch and so in training. This tells speakers apart better.
+    Standard,
+    /// It is filled with zeros, as in sherpa-onnx 2.0.
+    Sherpa,
+}
+
+pub(crate) fn rewrite(graph: &mut GraphProto, pooling: Pooling) {
     let shape = |it: &TensorProto| Some((it.name.clone()?, it.dims.clone()));
     let shapes = HashMap::<_, _>::from_iter(graph.initializer.iter().filter_map(shape));
     for mut node in mem::take(&mut graph.node) {
-        if node.op_type.as_deref() == Some("AveragePool") {
+        if pooling == Pooling::Sherpa && node.op_type.as_deref() == Some("AveragePool") {
             pad_last_window(&mut node);
         }
         match Convolution::narrow(&node, &shapes) {
@@ -25,7 +34,6 @@ pub(crate) fn rewrite(graph: &mut GraphProto) {
     }
 }
 
-/// sherpa-onnx fills a last, partial window with zeros if padding counts. The runtime leaves it short.
 fn pad_last_window(node: &mut NodeProto) -> Option<()> {
     let is_set = |name| attribute(node, name).is_some_and(|it| it.i == Some(1));
     let &[stride] = &attribute(node, "strides")?.ints[..] else {

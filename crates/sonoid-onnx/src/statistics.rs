@@ -5,7 +5,7 @@ use std::{fmt, ops::AddAssign};
 use ndarray::{Array1, aview1};
 use sonoid_core::{Piece, Result};
 
-use crate::Network;
+use crate::{Network, rewrite::Pooling};
 
 /// Values are multiples of this, so that sums are exact and their order cannot change a bit.
 const UNIT: f64 = 1.0 / (1 << 20) as f64;
@@ -25,14 +25,25 @@ pub struct Statistics(pub(crate) Array1<f64>);
 impl Statistics {
     /// Of one piece.
     pub(crate) fn new(network: &Network, piece: &Piece) -> Result<Self> {
-        Self::of_samples(network, piece.samples(), std::slice::from_ref(piece))
+        Self::of_samples(
+            network,
+            piece.samples(),
+            std::slice::from_ref(piece),
+            Pooling::Standard,
+        )
     }
 
     /// Of samples that stand for `pieces`.
-    pub(crate) fn of_samples(network: &Network, samples: &[f32], pieces: &[Piece]) -> Result<Self> {
+    pub(crate) fn of_samples(
+        network: &Network,
+        samples: &[f32],
+        pieces: &[Piece],
+        pooling: Pooling,
+    ) -> Result<Self> {
         let level = (aview1(samples).dot(&aview1(samples)) / samples.len() as f32).sqrt();
         let gain = (LEAST_LEVEL / level).clamp(1.0, 1e20);
-        let embedding = network.embed(&Vec::from_iter(samples.iter().map(|it| gain * it)))?;
+        let embedding =
+            network.embed_with(&Vec::from_iter(samples.iter().map(|it| gain * it)), pooling)?;
 
         let seconds: f32 = pieces.iter().map(Piece::speech_seconds).sum();
         let wide = |it: &Piece| it.speech_seconds() * (it.bandwidth().high_hz / WIDE_HZ).min(1.0);

@@ -144,3 +144,20 @@ fn a_quiet_recording_has_the_embedding_of_a_loud_one() {
     });
     assert!(loud.dot(&quiet) > 0.999, "{}", loud.dot(&quiet));
 }
+
+#[test]
+fn only_embeddings_fill_a_partial_window_with_zeros() {
+    let (published, mut cleared) = (data("rewritten.onnx"), data("rewritten.onnx"));
+    let flag = b"count_include_pad\x18\x01";
+    let start = published.windows(flag.len()).position(|it| it == flag);
+    cleared[start.unwrap() + flag.len() - 1] = 0;
+
+    let (john, linda) = (pieces(&["test/john"]), pieces(&["test/linda"]));
+    let [published, cleared] = [published, cleared].map(|bytes| {
+        let onnx = Onnx::new(&Network::from_bytes(bytes).unwrap()).unwrap();
+        let embedding = onnx.embed(&mut linda.iter().cloned().map(Ok)).unwrap();
+        (score(&onnx, &enroll(&onnx, None, &john), &linda), embedding)
+    });
+    assert_eq!(published.0, cleared.0);
+    assert_ne!(published.1, cleared.1);
+}
