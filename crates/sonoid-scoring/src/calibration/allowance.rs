@@ -35,11 +35,6 @@ const SIZE_WEIGHT: f64 = 0.15;
 /// The bar is never lower than this many deviations, where a search unlike those of a small fit
 /// could take it. A normal tail has 1% above 2.3, and real ones are heavier.
 const LEAST_BAR: f64 = 2.6;
-/// The floor is so many deviations and this share of the self score, for which the last stands in
-/// if there is none. Chosen with CAM++, fitted on audiobooks and tried on five other corpora.
-const FLOOR: (f64, f64, f64) = (1.9, 0.5, 5.0);
-/// The share of the floor that remains where the others' scores rule out a shared setting.
-const FLOOR_UNSHARED: f64 = 0.6;
 /// Scores count up to this many deviations. Past the first, another speaker's tells of the same
 /// voice and not of the setting.
 const MAX_OTHER: f64 = 6.0;
@@ -70,52 +65,37 @@ impl Search {
     }
 }
 
-/// What the other speakers' scores show.
-struct Others {
-    /// Their mean and their spread, in deviations.
-    lift: f64,
-    spread: f64,
-    /// How far the mean, and the spread, of so many scores can be trusted.
-    known: f64,
-    spread_known: f64,
-    /// How far they show a shared setting.
-    shared: f64,
-}
-
 impl Calibration {
     /// What to add to the [`threshold`](Self::threshold) for one search, so that it holds whether
     /// or not the recording shares its room, noise or microphone with the enrolments. It is
     /// negative where the search shows that less will do.
     pub fn allowance(&self, search: &Search) -> f32 {
         let deviations = search.size_term() + self.terms(search).dot(&Terms::from(self.allowance));
-        let deviations = deviations.max(self.floor(search));
         let bar = self.non_target_mean + deviations.max(LEAST_BAR) * self.non_target_deviation;
         let bar = bar.clamp(f32::MIN.into(), f32::MAX.into()) as f32;
         let ratio = self.log_likelihood_ratio(bar, &search.conditions);
         ratio - self.threshold(RATE, 1 + search.others.len())
     }
 
-    /// The same, with a floor under the bar that rises with the speaker's self score.
+    /// The same, with a plain rule for its allowance: the bar rises by 0.8 of the other speakers'
+    /// mean score and by 0.4 of the self score.
     ///
-    /// It is for a fit to speakers who are not the users' own kind. Those are easier to tell apart
-    /// than children, or actors in one studio, so the fit alone would let such strangers in.
+    /// It is for a neural model that was calibrated on speakers who are not the users' own kind. An
+    /// allowance fitted to those lets in a third of strangers among children, or in one studio. The
+    /// rule was chosen with CAM++, on half the speakers of six corpora.
     #[must_use]
-    pub fn with_floor(self) -> Self {
-        Self {
-            has_floor: true,
-            ..self
-        }
-    }
-
-    fn floor(&self, search: &Search) -> f64 {
-        if !self.has_floor {
-            return 0.0;
-        }
-        let (least, share, usual) = FLOOR;
-        let own = search.self_score.map_or(usual, |it| self.standardize(it));
-        let Others { known, shared, .. } = self.others(search);
-        let ruled_out = known - shared;
-        (least + share * own.clamp(0.0, MAX_SELF)) * (1.0 - (1.0 - FLOOR_UNSHARED) * ruled_out)
+    pub fn with_plain_allowance(self) -> Self {
+        let (base, of_others, of_own) = (-0.7, 0.8, 0.4);
+        // What stands in where they are not known: a shared setting, and a usual self score.
+        let (others, own) = (2.75, 6.0);
+        let (known, known_lift, with_own, without_own) = (1, 2, 7..9, 10..12);
+        let mut allowance = [0.0; TERMS];
+        allowance[0] = base + of_others * others;
+        allowance[known] = -of_others * others;
+        allowance[known_lift] = of_others;
+        allowance[with_own].fill(of_own);
+        allowance[without_own].fill(of_own * own);
+        Self { allowance, ..self }
     }
 
     /// A raw score in deviations from the non-targets' mean.
@@ -123,34 +103,20 @@ impl Calibration {
         (f64::from(score) - self.non_target_mean) / self.non_target_deviation.max(1e-30)
     }
 
-    fn others(&self, search: &Search) -> Others {
+    /// ψ: all bounded, so that a search unlike those of the fit cannot run away. The constants
+    /// centre a term on its usual value, or set a knee between the corpora of that fit.
+    pub(super) fn terms(&self, search: &Search) -> Terms {
         let others = search.others.iter();
         let others = others.map(|&score| self.standardize(score).clamp(-MAX_OTHER, MAX_OTHER));
         let count = search.others.len() as f64;
         let lift = others.clone().sum::<f64>() / count.max(1.0);
         let squares = others.map(|score| (score - lift).powi(2)).sum::<f64>();
         let spread = (squares / (count - 1.0).max(1.0)).sqrt();
+        // How far the mean, and the spread, of so many scores can be trusted.
         let known = count / (count + 1.5);
-        Others {
-            lift,
-            spread,
-            known,
-            spread_known: (count - 1.0).max(0.0) / (count + 4.0),
-            shared: known / (1.0 + (-4.0 * (lift - 0.2)).exp()),
-        }
-    }
-
-    /// ψ: all bounded, so that a search unlike those of the fit cannot run away. The constants
-    /// centre a term on its usual value, or set a knee between the corpora of that fit.
-    pub(super) fn terms(&self, search: &Search) -> Terms {
-        let Others {
-            lift,
-            spread,
-            known,
-            spread_known,
-            shared,
-        } = self.others(search);
-        // How far the others' scores fail to rule out a shared setting.
+        let spread_known = (count - 1.0).max(0.0) / (count + 4.0);
+        // How far the others' scores show a shared setting, and how far they fail to rule one out.
+        let shared = known / (1.0 + (-4.0 * (lift - 0.2)).exp());
         let presumed = 1.0 - known + shared;
 
         let own = search.self_score.map(|score| self.standardize(score));

@@ -138,8 +138,6 @@ pub struct Calibration {
         deserialize_with = "stored::allowance"
     )]
     allowance: [f64; allowance::TERMS],
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    has_floor: bool,
 }
 
 impl Calibration {

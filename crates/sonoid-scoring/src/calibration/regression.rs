@@ -66,7 +66,6 @@ fn calibration(weights: &DVector<f64>) -> Calibration {
         log_slope: std::array::from_fn(|term| weights[term]),
         even_score: std::array::from_fn(|term| weights[TERMS + term]),
         allowance: PRIOR,
-        has_floor: false,
         non_target_mean: 0.0,
         non_target_deviation: 1.0,
     }

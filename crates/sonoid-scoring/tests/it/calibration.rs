@@ -208,16 +208,15 @@ fn searches_that_teach_nothing_are_refused() {
 }
 
 #[test]
-fn a_floor_raises_a_low_bar_by_the_self_score() {
+fn the_plain_allowance_follows_the_others_and_the_self_score() {
     // Scores are their own likelihood ratios, and in deviations.
     let stored = serde_json::json!({
         "log_slope": vec![0.0; 7], "even_score": vec![0.0; 7], "allowance": [0.0],
         "non_target_mean": 0.0, "non_target_deviation": 1.0,
     });
-    let plain: Calibration = serde_json::from_value(stored).unwrap();
-    let stored = serde_json::to_value(plain.clone().with_floor()).unwrap();
-    let floored: Calibration = serde_json::from_value(stored).unwrap();
-    let bar = |calibration: &Calibration, self_score, others: &[f32]| {
+    let calibration: Calibration = serde_json::from_value(stored).unwrap();
+    let calibration = calibration.with_plain_allowance();
+    let bar = |self_score, others: &[f32]| {
         let search = Search {
             score: 0.0,
             conditions: Conditions {
@@ -233,14 +232,16 @@ fn a_floor_raises_a_low_bar_by_the_self_score() {
         };
         calibration.allowance(&search) + calibration.threshold(0.01, 1 + others.len())
     };
+    // The normal tail has 1% above 2.3263, and a seventh of that above 2.9827.
+    let [alone, among_seven] = [2.3263f32, 2.9827].map(|it| 0.15 * it * it - 0.7);
     for (found, expected) in [
-        (bar(&plain, Some(7.0), &[]), 2.6),
-        (bar(&floored, Some(7.0), &[]), 5.4),
-        (bar(&floored, None, &[]), 4.4),
+        (bar(Some(7.0), &[]), alone + 0.8 * 2.75 + 0.4 * 7.0),
+        (bar(None, &[]), alone + 0.8 * 2.75 + 0.4 * 6.0),
         (
-            bar(&floored, Some(7.0), &[-6.0; 6]),
-            5.4 * (1.0 - 0.4 * 0.8),
+            bar(Some(7.0), &[1.0; 6]),
+            among_seven + 0.8 * (0.8 + 0.2 * 2.75) + 0.4 * 7.0,
         ),
+        (bar(Some(7.0), &[-6.0; 6]), 2.6),
     ] {
         assert!((found - expected).abs() < 1e-3, "{found}, {expected}");
     }

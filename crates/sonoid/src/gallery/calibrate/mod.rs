@@ -136,7 +136,7 @@ impl<R: Recognizer> Gallery<R> {
         let sessions = self.sessions(voices.collect(), 0, simulator, progress)?;
         let (voices, tables) = (sessions.voices(), sessions.score(progress)?);
         let report = self.fit(&[tables], [0, voices], Vec::new(), progress)?;
-        self.calibration = self.calibration.take().map(|it| it.with_floor());
+        self.calibration = self.calibration.take().map(|it| it.with_plain_allowance());
         Ok(report)
     }
 
