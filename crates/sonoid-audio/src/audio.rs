@@ -1,12 +1,13 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::ops::Range;
+use std::panic::RefUnwindSafe;
 use std::sync::{Arc, Mutex};
 
 #[cfg(feature = "decode")]
 use crate::decode::Encoded;
 use crate::samples::Selection;
-use crate::source::{Memory, Source};
+use crate::source::{Memory, Source, Stop, Stoppable};
 use crate::{Cause, Limits, Result, Samples, Warning};
 
 const MEMORY_NAME: &str = "audio in memory";
@@ -22,6 +23,7 @@ pub struct Audio {
     name: Arc<str>,
     origin: Origin,
     selection: Selection,
+    stop: Option<Stop>,
     warnings: Arc<Mutex<Vec<Warning>>>,
 }
 
@@ -72,7 +74,13 @@ impl Audio {
         Ok(Self::whole(&name, Origin::Encoded(file)))
     }
 
-    /// The bytes of an audio file, from standard input, a socket or memory; `name` is for messages.
+    /// The bytes of an audio file, in memory; `name` is for messages.
+    #[cfg(feature = "decode")]
+    pub fn from_bytes(bytes: impl Into<Arc<[u8]>>, name: impl AsRef<str>) -> Self {
+        Self::whole(name.as_ref(), Origin::Encoded(Encoded::Bytes(bytes.into())))
+    }
+
+    /// The bytes of an audio file, from standard input or a socket; `name` is for messages.
     ///
     /// It can be read once, by this value or by one of its clones.
     #[cfg(feature = "decode")]
@@ -96,6 +104,7 @@ impl Audio {
                 later: VecDeque::new(),
                 limits: Limits::default(),
             },
+            stop: None,
             warnings: Arc::default(),
         }
     }
@@ -145,6 +154,16 @@ impl Audio {
     /// Replaces the default [`Limits`].
     pub fn limits(mut self, limits: Limits) -> Self {
         self.selection.limits = limits;
+        self
+    }
+
+    /// Asks `stop` again and again while the recording is read, from the thread that reads it. Once
+    /// it says yes, whatever is reading fails with a [`Cause::Io`] of the kind `Interrupted`.
+    pub fn stop_if(
+        mut self,
+        stop: impl Fn() -> bool + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        self.stop = Some(Arc::new(stop));
         self
     }
 
@@ -217,11 +236,14 @@ impl Audio {
         if !is_possible(&self.selection.seconds) {
             return Err(Cause::BadRange { from, to });
         }
-        let source: Box<dyn Source> = match &self.origin {
+        let mut source: Box<dyn Source> = match &self.origin {
             Origin::Memory(memory) => Box::new(memory.clone()),
             #[cfg(feature = "decode")]
             Origin::Encoded(encoded) => encoded.decode(&self.selection)?,
         };
+        if let Some(stop) = self.stop.clone() {
+            source = Box::new(Stoppable { source, stop });
+        }
         let (name, warnings) = (self.name.clone(), self.warnings.clone());
         Samples::new(name, source, self.selection.clone(), warnings)
     }

@@ -1,5 +1,7 @@
 //! Where frames come from. A frame is one sample of every channel.
 
+use std::io;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use crate::Cause;
@@ -61,6 +63,31 @@ pub(crate) trait Source: Send {
 
     fn tracks(&self) -> Tracks {
         Tracks::ONE
+    }
+}
+
+pub(crate) type Stop = Arc<dyn Fn() -> bool + Send + Sync + RefUnwindSafe>;
+
+/// A source that fails once it is told to stop.
+pub(crate) struct Stoppable {
+    pub(crate) source: Box<dyn Source>,
+    pub(crate) stop: Stop,
+}
+
+impl Source for Stoppable {
+    fn read(&mut self, unwanted: u64, chunk: &mut Chunk) -> Result<bool, Cause> {
+        if (self.stop)() {
+            return Err(Cause::Io(io::ErrorKind::Interrupted.into()));
+        }
+        self.source.read(unwanted, chunk)
+    }
+
+    fn declared_frames(&self) -> Option<u64> {
+        self.source.declared_frames()
+    }
+
+    fn tracks(&self) -> Tracks {
+        self.source.tracks()
     }
 }
 

@@ -61,7 +61,6 @@ impl Floors {
 
 /// What one pass over the frames finds.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Expectation {
     /// Statistics of second order.
     pub statistics: Statistics,

@@ -61,7 +61,7 @@ pub enum Error {
     Cancelled,
 }
 
-pub(crate) type Result<T> = std::result::Result<T, Error>;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Checks each value against a rule, which `allowed` puts in words.
 pub(crate) fn check_all<'a, T: Copy + Into<f64> + 'a>(

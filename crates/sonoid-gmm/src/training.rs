@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
-use crate::em::{expectation, maximization};
+use crate::em::{Expectation, expectation, maximization};
 use crate::error::{Result, check_count, check_enough, check_equal, check_non_negative};
 use crate::{Error, Floors, FrameSource, Gmm, MAX_COUNT, Order, Statistics, kmeans, sample};
 
@@ -120,13 +120,28 @@ impl Training {
         &self,
         start: Gmm,
         source: &(impl FrameSource + ?Sized),
-        mut progress: impl FnMut(&Report) -> ControlFlow<()>,
+        progress: impl FnMut(&Report) -> ControlFlow<()>,
     ) -> Result<(Gmm, Report)> {
+        self.refine_with(start, |gmm| expectation(gmm, source), progress)
+    }
+
+    /// [`refine`](Self::refine) with an E step of your own, such as one that adds up the statistics
+    /// of several machines.
+    ///
+    /// # Errors
+    ///
+    /// As [`refine`](Self::refine), or if `expectation` fails.
+    pub fn refine_with<E: From<Error>>(
+        &self,
+        start: Gmm,
+        mut expectation: impl FnMut(&Gmm) -> Result<Expectation, E>,
+        mut progress: impl FnMut(&Report) -> ControlFlow<()>,
+    ) -> Result<(Gmm, Report), E> {
         self.check()?;
         check_equal("components", start.components(), self.components)?;
         let (mut gmm, mut iterations, mut before) = (start, 0, f64::NEG_INFINITY);
         loop {
-            let pass = expectation(&gmm, source)?;
+            let pass = expectation(&gmm)?;
             check_enough(pass.frames, self.components)?;
             let counts = pass.statistics.counts();
             let report = Report {
@@ -137,7 +152,7 @@ impl Training {
                 dead_components: counts.iter().filter(|&&n| self.floors.is_dead(n)).count(),
             };
             if progress(&report).is_break() {
-                return Err(Error::Cancelled);
+                return Err(Error::Cancelled.into());
             }
             if report.converged || iterations == self.max_iterations {
                 return Ok((gmm, report));

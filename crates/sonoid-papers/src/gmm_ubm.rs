@@ -52,6 +52,24 @@ impl GmmUbm {
         Self::train_custom(recipe.with_front_end(front_end), corpus, progress)
     }
 
+    /// Takes a background model for each band that was trained elsewhere, on the recipe's
+    /// [features](crate::features).
+    ///
+    /// # Errors
+    ///
+    /// If a setting is outside its range, or the models do not have the recipe's shape.
+    pub fn from_background(recipe: &GmmUbmRecipe, background: Vec<Gmm>) -> Result<Self> {
+        let this = Self::untrained(recipe.with_front_end(Cepstral::new(&recipe.front_end)?))?;
+        let found = Vec::from_iter(background.iter().map(|gmm| gmm.means().dim()));
+        let sizes = this.analysis.dimensions.iter();
+        let wanted = Vec::from_iter(sizes.map(|&size| (recipe.training.components, size)));
+        if found != wanted {
+            let [found, wanted] = [found, wanted].map(|shapes| format!("{shapes:?}"));
+            return Err(Error::setting("the background's shape", found, wanted));
+        }
+        Ok(Self { background, ..this })
+    }
+
     /// The recipe that it was made from.
     pub fn recipe(&self) -> GmmUbmRecipe {
         self.recipe

@@ -45,6 +45,7 @@ type Opener = Box<dyn FnOnce() -> io::Result<Input> + Send>;
 #[derive(Clone)]
 pub(crate) enum Encoded {
     File(Arc<Path>),
+    Bytes(Arc<[u8]>),
     Once(Arc<Mutex<Option<Opener>>>),
 }
 
@@ -74,6 +75,7 @@ impl Encoded {
     pub(crate) fn decode(&self, selection: &Selection) -> Result<Box<dyn Source>> {
         let mut input = match self {
             Self::File(path) => Input::file(path)?,
+            Self::Bytes(bytes) => Input::stream(io::Cursor::new(bytes.clone())),
             Self::Once(slot) => {
                 let open = slot.lock().ok().and_then(|mut slot| slot.take());
                 open.ok_or(Cause::AlreadyRead)?()?

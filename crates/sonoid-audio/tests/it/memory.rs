@@ -1,3 +1,6 @@
+use std::io::ErrorKind;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use sonoid_audio::{Audio, Cause, Samples};
 
 use crate::support::{refusal, samples, sweep};
@@ -115,5 +118,24 @@ fn a_non_finite_sample_is_located() {
         assert!(pass.next_piece().is_err());
         assert!(pass.next_piece().unwrap().is_none());
         assert_eq!(samples(&audio.channel(1)), [0.1; 8000]);
+    }
+}
+
+#[test]
+fn reading_stops_when_it_is_told_to() {
+    let asked = AtomicUsize::new(0);
+    let audio = Audio::new([0.1; 50_000], 8000).unwrap();
+    assert_eq!(samples(&audio.clone().stop_if(|| false)).len(), 50_000);
+    let audio = audio.stop_if(move || asked.fetch_add(1, Ordering::Relaxed) > 2);
+    assert!(matches!(refusal(&audio), Cause::Io(it) if it.kind() == ErrorKind::Interrupted));
+}
+
+#[cfg(feature = "decode")]
+#[test]
+fn bytes_can_be_read_again() {
+    let path = "tests/data/sweep.aiff";
+    let audio = Audio::from_bytes(std::fs::read(path).unwrap(), "bytes");
+    for _ in 0..2 {
+        assert_eq!(samples(&audio), samples(&Audio::open(path).unwrap()));
     }
 }
