@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayView2, Axis, concatenate};
 use sonoid_simd::spectrum::{Basis, Strip};
 
 use crate::error::{Result, check_count, check_energies, check_size};
-use crate::features::MAX_REACH;
+use crate::features::{MAX_REACH, slope_weights};
 use crate::matrix::{columns, from_rows, row_major};
 use crate::{Compression, Dct, deltas, log_energy};
 
@@ -118,24 +118,25 @@ impl Cepstra {
         keep: &[bool],
     ) -> Result<Array2<f32>> {
         check_size("flags", keep.len(), energies.nrows())?;
-        let mut orders = vec![self.statics(energies, gain)?];
-        for order in 1..=2 {
-            let users = self.runs.iter().filter(|run| run.0 >= order);
-            if let Some(width) = users.map(|(_, range)| range.end).max() {
-                let lower = columns(orders[order - 1].view(), 0..width);
-                orders.push(deltas(lower.view(), self.settings.delta_reach)?);
-            }
-        }
-        let kept: Vec<_> = (0..keep.len()).filter(|&frame| keep[frame]).collect();
+        let (statics, reach) = (self.statics(energies, gain)?, self.settings.delta_reach);
+        let has_second_order = self.runs.iter().any(|run| run.0 == 2);
+        let slopes = has_second_order.then(|| deltas(statics.view(), reach));
+        let slopes = slopes.transpose()?;
+        let mut kept = Vec::from_iter(0..keep.len());
+        kept.retain(|&frame| keep[frame]);
         let shape = (kept.len(), self.dimensions());
         let (mut out, mut first) = (vec![0.0; shape.0 * shape.1], 0);
         for (order, columns) in self.runs.iter().filter(|_| !kept.is_empty()) {
+            let source = slopes.as_ref().filter(|_| *order == 2).unwrap_or(&statics);
             let strip = Strip {
-                values: &row_major(orders[*order].view()),
-                width: orders[*order].ncols(),
+                values: &row_major(source.view()),
+                width: source.ncols(),
                 columns: columns.clone(),
             };
-            strip.copy(&kept, &mut out[first..], shape.1);
+            match order {
+                0 => strip.copy(&kept, &mut out[first..], shape.1),
+                _ => strip.differences(&slope_weights(reach), &kept, &mut out[first..], shape.1),
+            }
             first += columns.len();
         }
         Ok(from_rows(shape, out))

@@ -1,6 +1,7 @@
 //! Steps that look across the frames of a stretch: deltas, the mean, and the choice of frames.
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Zip};
+use sonoid_simd::spectrum::Strip;
 
 use crate::error::{Result, check, check_count, check_size};
 use crate::matrix::{from_rows, row_major};
@@ -49,25 +50,21 @@ pub fn append_deltas(
 fn slopes(values: &[f32], columns: usize, reach: usize) -> Result<Vec<f32>> {
     check_count("the reach of the deltas", reach, 1..=MAX_REACH)?;
     let mut out = vec![0.0; values.len()];
-    if values.is_empty() {
-        return Ok(out);
-    }
-    // With the ends repeated, a shift in time is a shift of the whole slice, which vectorises
-    // however few the columns are.
-    let (first, last) = (&values[..columns], &values[values.len() - columns..]);
-    let padded = [&first.repeat(reach), values, &last.repeat(reach)].concat();
-    let scale = (reach * (reach + 1) * (2 * reach + 1) / 3) as f32;
-    for n in 1..=reach {
-        let weight = n as f32 / scale;
-        let (later, earlier) = (
-            &padded[(reach + n) * columns..],
-            &padded[(reach - n) * columns..],
-        );
-        for ((out, later), earlier) in out.iter_mut().zip(later).zip(earlier) {
-            *out += weight * (later - earlier);
-        }
+    if !values.is_empty() {
+        let all = Strip {
+            values,
+            width: columns,
+            columns: 0..columns,
+        };
+        let rows = Vec::from_iter(0..values.len() / columns);
+        all.differences(&slope_weights(reach), &rows, &mut out, columns);
     }
     Ok(out)
+}
+
+pub(crate) fn slope_weights(reach: usize) -> Vec<f32> {
+    let scale = (reach * (reach + 1) * (2 * reach + 1) / 3) as f32;
+    (1..=reach).map(|n| n as f32 / scale).collect()
 }
 
 /// Subtracts each column's mean. On cepstra this removes a fixed channel, such as a microphone.

@@ -40,8 +40,12 @@ impl Extractor {
     }
 
     pub(crate) fn statistics(&self, shared: &mut SharedEnergies<'_>) -> Result<BaumWelch> {
-        let (frames, recipe) = (self.features.frames(shared)?, &self.features.recipe);
-        Ok(self.ubm.statistics(frames.view(), recipe.channel_share)?)
+        self.statistics_of(&self.features.frames(shared)?)
+    }
+
+    pub(crate) fn statistics_of(&self, frames: &Array2<f32>) -> Result<BaumWelch> {
+        let share = self.features.recipe.channel_share;
+        Ok(self.ubm.statistics(frames.view(), share)?)
     }
 
     /// The supervector of the test side.

@@ -117,12 +117,22 @@ impl Model {
         let mut with_copies: Vec<_> = with_copies.collect();
         let content = piece.energies().to_slice().expect("pieces are row-major");
         let rng = &mut parallel::content_rng(self.recipe.seed, content);
+        let mut frames = vec![Vec::new(); self.bands.len()];
         for &snr_db in &self.recipe.enrollment_snrs_db {
             let copy = augmenter.copy(piece.energies(), snr_db, rng)?;
             let shared = &mut SharedEnergies::of_copy(piece, copy.view());
-            for (band, total) in self.bands.iter().zip(&mut with_copies) {
-                if let Some(total) = total {
-                    total.add_scaled(1.0, &band.extractor.statistics(shared)?)?;
+            for ((band, frames), clean) in self.bands.iter().zip(&mut frames).zip(&clean) {
+                let wanted = clean
+                    .as_ref()
+                    .map(|_| band.extractor.features.frames(shared));
+                frames.extend(wanted.transpose()?);
+            }
+        }
+        // Band by band, so that each UBM is fetched into the cache once.
+        for ((band, frames), total) in self.bands.iter().zip(frames).zip(&mut with_copies) {
+            if let Some(total) = total {
+                for frames in frames {
+                    total.add_scaled(1.0, &band.extractor.statistics_of(&frames)?)?;
                 }
             }
         }

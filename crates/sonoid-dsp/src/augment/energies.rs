@@ -1,14 +1,14 @@
 //! Augmentation in the mel domain, where a microphone is a gain for each filter and the energies
 //! of speech and noise add, so that a copy costs no FFT.
 
-use ndarray::{Array1, Array2, Array3, ArrayView2, ArrayView3, Axis, Zip};
+use ndarray::{Array1, Array2, Array3, ArrayView2, ArrayView3, Axis};
 use rand::{Rng, RngExt};
-use sonoid_simd::spectrum::add_noise;
+use sonoid_simd::{Matrix, multiply, spectrum::add_noise};
 
 use super::random_knots;
 use crate::MelPlan;
 use crate::error::{Result, check, check_count, check_size};
-use crate::matrix::row_major;
+use crate::matrix::{from_rows, row_major};
 
 /// A noise's energies are stored as bytes, in steps of this many decibels below its peak.
 const STEP_DB: f32 = 0.375;
@@ -100,10 +100,22 @@ impl<'a> MelAugmenter<'a> {
         check_size("filters", clean.ncols(), filters)?;
         check("snr_db", snr_db, -200.0..=200.0)?;
         let gains = curve(filters, 3, 2.0, rng) * self.low_cut(rng) * curve(filters, 40, 1.0, rng);
-        let mut speech = clean.as_standard_layout().into_owned();
-        speech *= &gains;
+        let (mut speech, gains) = (Vec::with_capacity(clean.len()), gains.to_vec());
+        for frame in row_major(clean).chunks(filters) {
+            speech.extend(frame.iter().zip(&gains).map(|(energy, gain)| energy * gain));
+        }
+        let mut speech = from_rows(clean.dim(), speech);
         let noise = self.noise(clean.nrows(), rng);
-        let power_of = |energies: &Array2<f32>| energies.sum_axis(Axis(0)).dot(&self.de_emphasis);
+        let power_of = |energies: &Array2<f32>| {
+            let (mut sums, frames) = (vec![0.0; filters], energies.nrows());
+            let all = Matrix::new(
+                energies.as_slice().expect("it is row-major"),
+                frames,
+                filters,
+            );
+            multiply(Matrix::new(&vec![1.0; frames], 1, frames), all, &mut sums);
+            self.de_emphasis.dot(&Array1::from(sums))
+        };
         let gain = power_of(&speech) / power_of(&noise) / power(snr_db);
         let mut phases = vec![0_u8; speech.len()];
         rng.fill_bytes(&mut phases);
@@ -129,19 +141,19 @@ impl<'a> MelAugmenter<'a> {
         let (count, length, filters) = self.bank.0.dim();
         let codes = self.bank.0.index_axis(Axis(0), rng.random_range(0..count));
         let looped = codes.outer_iter().cycle().skip(rng.random_range(0..length));
-        let colour = curve(filters, 6, 6.0, rng);
+        let colour = curve(filters, 6, 6.0, rng).to_vec();
         let swell_db = if rng.random() { 3.0 } else { 0.0 };
         let envelope = curve(frames, rng.random_range(3..20), swell_db, rng);
-        let mut noise = Array2::zeros((frames, filters));
-        for ((frame, codes), gain) in noise.outer_iter_mut().zip(looped).zip(envelope) {
-            Zip::from(frame)
-                .and(codes)
-                .and(&colour)
-                .for_each(|energy, &code, colour| {
-                    *energy = self.levels[usize::from(code)] * colour * gain;
-                });
+        let mut period = Vec::with_capacity(length * filters);
+        for codes in looped.take(length.min(frames)) {
+            let pairs = codes.iter().zip(&colour);
+            period.extend(pairs.map(|(&code, colour)| self.levels[usize::from(code)] * colour));
         }
-        noise
+        let mut noise = Vec::with_capacity(frames * filters);
+        for (frame, gain) in period.chunks(filters).cycle().zip(envelope) {
+            noise.extend(frame.iter().map(|energy| energy * gain));
+        }
+        from_rows((frames, filters), noise)
     }
 }
 

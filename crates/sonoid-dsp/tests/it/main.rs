@@ -1,6 +1,7 @@
 //! The front end, held against hand-worked values, naive maths and other tools.
 
 mod augment;
+mod bands;
 mod corpus;
 mod estimates;
 mod features;

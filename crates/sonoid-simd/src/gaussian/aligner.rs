@@ -3,6 +3,8 @@
 //! A frame belongs to a few components out of hundreds. So the costs of eight frames are written,
 //! the few low ones are listed, and only those are exponentiated and summed.
 
+use std::cell::Cell;
+
 use fearless_simd::{i32x16, prelude::*, u32x16};
 
 use super::packing::{Panels, Parameters};
@@ -16,6 +18,19 @@ const WIDEST_GAP: f32 = 13.0;
 /// Adding 2¹¹ to a gap leaves it in the low sixteen bits, in steps of 2⁻¹².
 const FIXED_POINT: f32 = 2048.0;
 const GAP_STEP: f32 = FIXED_POINT * f32::EPSILON;
+
+thread_local! {
+    /// Allocating and clearing this for each call would take a twentieth of the time.
+    static SCRATCH: Cell<Scratch> = Cell::default();
+}
+
+#[derive(Default)]
+struct Scratch {
+    sums: Vec<Line>,
+    /// The costs of [`ROWS`] frames for each panel.
+    table: Vec<[Line; ROWS]>,
+    list: List,
+}
 
 /// A mixture whose first few dimensions align frames, packed for gathering statistics.
 #[derive(Clone, Debug)]
@@ -79,22 +94,29 @@ impl Aligner {
         assert_eq!(counts.len() * self.width, self.axes.len());
         assert_eq!(counts.len() * self.centre.len(), sums.len());
         assert!(frames.len().is_multiple_of(self.centre.len()));
-        let mut lines = vec![Line::ZERO; self.axes.len()];
-        let is_finite = dispatch!(simd => self.accumulate(simd, frames, &mut lines));
-        dispatch!(simd => self.whiten(simd, &mut lines, share, counts, sums));
+        let mut scratch = SCRATCH.take();
+        scratch.sums.clear();
+        scratch.sums.resize(self.axes.len(), Line::ZERO);
+        let is_finite = dispatch!(simd => self.accumulate(simd, frames, &mut scratch));
+        dispatch!(simd => self.whiten(simd, &mut scratch.sums, share, counts, sums));
+        SCRATCH.set(scratch);
         is_finite
     }
 
     #[inline(always)]
-    fn accumulate<S: Simd>(&self, simd: S, frames: &[f32], sums: &mut [Line]) -> bool {
+    fn accumulate<S: Simd>(&self, simd: S, frames: &[f32], scratch: &mut Scratch) -> bool {
+        let (sums, list) = (&mut scratch.sums[..], &mut scratch.list);
         let (dimensions, aligned) = (self.centre.len(), self.aligned);
-        let (panels, mut scratch) = match &self.costs {
+        let (panels, mut terms) = match &self.costs {
             Costs::Rounded(rounded) => (rounded.count(), rounded.scratch()),
             Costs::Exact(panels) => (panels.count(), Vec::new()),
         };
-        let mut table = vec![[Line::ZERO; ROWS]; panels];
+        scratch
+            .table
+            .resize(panels.max(scratch.table.len()), [Line::ZERO; ROWS]);
+        let table = &mut scratch.table[..panels];
         let mut centred = vec![0.0; ROWS * aligned + LANES];
-        let mut list = List::new(panels);
+        list.make_room(panels);
         for frames in frames.chunks(ROWS * dimensions) {
             for (row, frame) in frames.chunks_exact(dimensions).enumerate() {
                 for first in (0..aligned).step_by(LANES) {
@@ -105,7 +127,7 @@ impl Aligner {
             let mut minima = [Line::INFINITE; ROWS];
             match &self.costs {
                 Costs::Rounded(rounded) => {
-                    rounded.write_costs(simd, &centred, &mut scratch, (&mut table, &mut minima));
+                    rounded.write_costs(simd, &centred, &mut terms, (table, &mut minima));
                 }
                 Costs::Exact(panels) => {
                     for (panel, costs) in table.iter_mut().enumerate() {
@@ -113,13 +135,13 @@ impl Aligner {
                     }
                 }
             }
-            list.fill(simd, &table, &minima);
+            list.fill(simd, table, &minima);
             for (row, frame) in frames.chunks_exact(dimensions).enumerate() {
                 let (keys, densities) = list.of(row);
                 if keys.is_empty() {
                     return false;
                 }
-                let normalizer = list.normalizers.0[row];
+                let normalizer = list.normalizers[row];
                 for column in (0..self.width).step_by(3) {
                     let (pairs, sums) = ((keys, densities, normalizer), &mut sums[column..]);
                     match self.width - column {
@@ -208,24 +230,21 @@ impl Aligner {
 }
 
 /// The components that count for [`ROWS`] frames.
+#[derive(Default)]
 struct List {
     /// Each one's gap in the high half and its index in the low half.
     keys: Vec<u32>,
     /// Relative to the frame's best.
     densities: Vec<f32>,
     ends: [usize; ROWS + 1],
-    normalizers: Line,
+    normalizers: [f32; LANES],
 }
 
 impl List {
-    fn new(panels: usize) -> Self {
-        let room = (ROWS * panels + 2) * LANES;
-        Self {
-            keys: vec![0; room],
-            densities: vec![0.0; room],
-            ends: [0; ROWS + 1],
-            normalizers: Line::ZERO,
-        }
+    fn make_room(&mut self, panels: usize) {
+        let room = self.keys.len().max((ROWS * panels + 2) * LANES);
+        self.keys.resize(room, 0);
+        self.densities.resize(room, 0.0);
     }
 
     /// A frame whose costs are not finite gets no component.
@@ -270,7 +289,7 @@ impl List {
                 }
             }
         }
-        self.normalizers.store(row_sums(totals).recip());
+        self.normalizers = row_sums(totals).recip().to_array();
     }
 
     #[inline(always)]

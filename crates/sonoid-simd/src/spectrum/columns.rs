@@ -64,6 +64,25 @@ impl Strip<'_> {
         });
     }
 
+    /// As [`copy`](Self::copy), but for row t it writes Σ wₙ (xₜ₊ₙ − xₜ₋ₙ), with `weights` from n = 1
+    /// on. The first and last rows are repeated past the ends.
+    pub fn differences(&self, weights: &[f32], rows: &[usize], out: &mut [f32], stride: usize) {
+        let (values, width) = (self.values, self.width);
+        let last = (values.len() / width).saturating_sub(1);
+        dispatch!(simd => for first in self.columns.clone().step_by(LANES) {
+            let (length, offset) = (LANES.min(self.columns.end - first), first - self.columns.start);
+            for (index, &row) in rows.iter().enumerate() {
+                let mut sum = Line::ZERO.load(simd);
+                for (n, &weight) in (1..).zip(weights) {
+                    let later = load_part(simd, &values[last.min(row + n) * width + first..]);
+                    let earlier = load_part(simd, &values[row.saturating_sub(n) * width + first..]);
+                    sum += (later - earlier) * weight;
+                }
+                store_part(sum, &mut out[index * stride + offset..][..length]);
+            }
+        });
+    }
+
     /// The sum of all its values, or NaN if one is negative.
     pub fn total(&self) -> f32 {
         dispatch!(simd => {
