@@ -48,7 +48,7 @@ mod simulator;
 mod transform;
 mod voiced;
 
-pub use archive::Archive;
+pub use archive::{Archive, ArchiveWriter, Source};
 pub use corpus::{Corpus, TrainingReport};
 pub use error::{Error, Loss, Missing, Result, check_count, check_range};
 pub use fault::{ArchiveKind, GalleryFault};

@@ -1,3 +1,4 @@
 //! What recognisers are built on.
 
+mod archive;
 mod voiced;

@@ -2,13 +2,12 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs::{self, File},
-    io::{self, Read},
+    fs, io,
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use sonoid_core::Archive;
+use sonoid_core::Source;
 
 use super::{Gallery, format::Contents, locked_file::LockedFile};
 use crate::{ArchiveKind, Error, Loss, Persistent, Result};
@@ -76,8 +75,8 @@ impl<R: Persistent> Gallery<R> {
     pub fn load_custom(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let load = || {
-            let bytes = read(path)?;
-            let contents = Contents::parse(&bytes)?;
+            let source = Source::open(path)?;
+            let contents = Contents::parse(&source)?;
             let checksum = contents.checksum;
             let gallery = contents.into_gallery()?;
             // A pipe has no lasting name, and cannot be saved to either.
@@ -154,10 +153,10 @@ impl<R: Persistent> Gallery<R> {
 
     /// What replacing the file would destroy, if anything.
     fn loss(&self, place: &Path) -> Result<Option<Loss>> {
-        let Some(bytes) = read_if_any(place)? else {
+        let Some(source) = open_if_any(place)? else {
             return Ok(None);
         };
-        let contents = match Contents::parse(&bytes) {
+        let contents = match Contents::parse(&source) {
             Ok(contents) => contents,
             Err(error) => return other_content(ArchiveKind::Gallery, error).map(Some),
         };
@@ -183,30 +182,17 @@ impl<R: Persistent> Gallery<R> {
     }
 
     fn write(&self, file: &LockedFile) -> Result<()> {
-        let (bytes, checksum) = self.encode()?;
-        file.replace(&bytes)?;
+        let (archive, manifest) = self.encode()?;
+        let checksum = file.replace(|draft, name| archive.write(&manifest, draft, name))?;
         self.versions.lock().insert(file.path().into(), checksum);
         Ok(())
     }
 }
 
-/// Reads a file, but no further than its start if that is not how a gallery starts.
-pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
-    let read = || {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        file.by_ref().take(64).read_to_end(&mut bytes)?;
-        if Archive::has_signature(&bytes) {
-            file.read_to_end(&mut bytes)?;
-        }
-        Ok(bytes)
-    };
-    read().map_err(io_error(path))
-}
-
 /// `None` if the file is missing or empty, which is what a temporary file starts as.
-pub(super) fn read_if_any(path: &Path) -> Result<Option<Vec<u8>>> {
+pub(super) fn open_if_any(path: &Path) -> Result<Option<Source<'static>>> {
     let has_content = fs::metadata(path).is_ok_and(|file| file.len() > 0);
-    has_content.then(|| read(path)).transpose()
+    has_content.then(|| Source::open(path)).transpose()
 }
 
 /// The loss of a file that could not be read as what is to replace it.

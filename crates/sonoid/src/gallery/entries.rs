@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sonoid_core::Archive;
+use sonoid_core::{Archive, ArchiveWriter};
 
 use super::{
     Gallery, names,
@@ -25,7 +25,7 @@ impl<R: Persistent> Gallery<R> {
     pub(super) fn to_entries<'a, 'n>(
         &'a self,
         names: impl Iterator<Item = &'n str>,
-        archive: &mut Archive<'a>,
+        archive: &mut ArchiveWriter<'a>,
     ) -> Result<Vec<Entry>> {
         let entry = |(index, name): (usize, &str)| {
             let (voiceprint, summary) = self.store(name, &index.to_string(), archive)?;
@@ -60,12 +60,12 @@ impl<R: Persistent> Gallery<R> {
         &'a self,
         name: &str,
         owner: &str,
-        archive: &mut Archive<'a>,
+        archive: &mut ArchiveWriter<'a>,
     ) -> Result<(Value, Option<StoredSummary>)> {
         let (_, member) = self.find(name)?;
-        let record = self.recognizer.voiceprint_to_record(&member.voiceprint)?;
+        let record = || self.recognizer.voiceprint_to_record(&member.voiceprint);
         Ok((
-            archive.put(owner, record),
+            archive.put(owner, record)?,
             member.summary.put(owner, archive)?,
         ))
     }
@@ -77,7 +77,7 @@ impl<R: Persistent> Gallery<R> {
         owner: &str,
         archive: &mut Archive<'_>,
     ) -> Result<Member<R::Voiceprint>> {
-        let record = archive.take(owner, settings);
+        let record = archive.take(owner, settings)?;
         Ok(Member {
             voiceprint: self.recognizer.voiceprint_from_record(&record)?.into(),
             summary: Summary::take(owner, archive, summary)?.into(),

@@ -3,11 +3,12 @@
 use std::{collections::BTreeSet, path::Path};
 
 use serde::{Deserialize, Serialize};
-use sonoid_core::Archive;
+use sonoid_core::{Archive, ArchiveWriter, Source};
 
 use super::{
     Gallery, Speaker, disk,
     entries::Entry,
+    format::Contents,
     locked_file::LockedFile,
     voiceprint::{VERSION, invalid},
 };
@@ -35,13 +36,13 @@ impl<R: Persistent> Gallery<R> {
     pub fn export(&self, names: &[impl AsRef<str>], path: impl AsRef<Path>) -> Result<()> {
         let names = names.iter().map(|name| Ok(&**self.find(name.as_ref())?.0));
         let (path, names) = (path.as_ref(), names.collect::<Result<_>>()?);
-        let bytes = self.encode_export(&names)?;
+        let (archive, manifest) = self.encode_export(&names)?;
         let file = LockedFile::acquire(path)?;
         if let Some(reason) = self.loss_by_export(file.path(), &names)? {
             let path = path.into();
             return Err(Error::WouldOverwrite { path, reason });
         }
-        file.replace(&bytes)
+        file.replace(|draft, name| archive.write(&manifest, draft, name).map(drop))
     }
 
     /// [Merges](Self::merge) the speakers of an [export](Self::export) or of a gallery file.
@@ -51,8 +52,8 @@ impl<R: Persistent> Gallery<R> {
     /// As [`merge`](Self::merge), or if the file cannot be read, is neither, or is damaged.
     pub fn import(&mut self, path: impl AsRef<Path>) -> Result<Vec<Speaker>> {
         let path = path.as_ref();
-        let (bytes, invalid) = (disk::read(path)?, invalid(KIND, Some(path)));
-        let other = match Archive::read::<Manifest>(&bytes, KIND, VERSION) {
+        let (source, invalid) = (Source::open(path)?, invalid(KIND, Some(path)));
+        let other = match Archive::read::<Manifest>(&source, KIND, VERSION) {
             Ok((mut archive, manifest, _)) => {
                 self.check_model(manifest.model)?;
                 let mut other = self.empty();
@@ -64,29 +65,31 @@ impl<R: Persistent> Gallery<R> {
             Err(Error::InvalidGallery {
                 fault: GalleryFault::OtherKind(ArchiveKind::Gallery),
                 ..
-            }) => Self::from_bytes_custom(&bytes).map_err(disk::in_file(path))?,
+            }) => Contents::parse(&source)
+                .and_then(Contents::into_gallery)
+                .map_err(disk::in_file(path))?,
             Err(error) => return Err(invalid(error)),
         };
         self.merge(&other)
     }
 
-    fn encode_export(&self, names: &BTreeSet<&str>) -> Result<Vec<u8>> {
-        let mut archive = Archive::default();
+    fn encode_export(&self, names: &BTreeSet<&str>) -> Result<(ArchiveWriter<'_>, Manifest)> {
+        let mut archive = ArchiveWriter::default();
         let manifest = Manifest {
             version: VERSION,
             kind: KIND,
             model: self.fingerprint()?,
             speakers: self.to_entries(names.iter().copied(), &mut archive)?,
         };
-        Ok(archive.write(&manifest)?.0)
+        Ok((archive, manifest))
     }
 
     /// What replacing the file with an export of `names` would destroy, if anything.
     fn loss_by_export(&self, place: &Path, names: &BTreeSet<&str>) -> Result<Option<Loss>> {
-        let Some(bytes) = disk::read_if_any(place)? else {
+        let Some(source) = disk::open_if_any(place)? else {
             return Ok(None);
         };
-        match Archive::read::<Manifest>(&bytes, KIND, VERSION) {
+        match Archive::read::<Manifest>(&source, KIND, VERSION) {
             Ok((_, manifest, _)) => {
                 let held = manifest.speakers.iter().map(|entry| &*entry.name);
                 Ok(self.lost_speaker(held, |name| names.contains(name)))

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sonoid_core::{Archive, ArchiveKind};
+use sonoid_core::{Archive, ArchiveKind, ArchiveWriter, Source};
 use sonoid_scoring::calibration::Calibration;
 
 use super::{Gallery, entries::Entry};
@@ -13,7 +13,7 @@ const RECOGNIZER: &str = "recognizer";
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Manifest {
+pub(super) struct Manifest {
     version: u64,
     recognizer: Value,
     calibration: Option<Value>,
@@ -41,7 +41,8 @@ impl<R: Persistent> Gallery<R> {
     ///
     /// If the recogniser cannot be stored.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok(self.encode()?.0)
+        let (archive, manifest) = self.encode()?;
+        archive.into_bytes(&manifest)
     }
 
     /// [`from_bytes`](Gallery::from_bytes) for a gallery of your own recogniser.
@@ -50,13 +51,12 @@ impl<R: Persistent> Gallery<R> {
     ///
     /// As [`from_bytes`](Gallery::from_bytes).
     pub fn from_bytes_custom(bytes: &[u8]) -> Result<Self> {
-        Contents::parse(bytes)?.into_gallery()
+        Contents::parse(&bytes.into())?.into_gallery()
     }
 
-    /// The bytes and their checksum.
-    pub(super) fn encode(&self) -> Result<(Vec<u8>, u32)> {
-        let mut archive = Archive::default();
-        let recognizer = archive.put(RECOGNIZER, self.recognizer.to_record()?);
+    pub(super) fn encode(&self) -> Result<(ArchiveWriter<'_>, Manifest)> {
+        let mut archive = ArchiveWriter::default();
+        let recognizer = archive.put(RECOGNIZER, || self.recognizer.to_record())?;
         let speakers = self.to_entries(self.voiceprints.keys().map(AsRef::as_ref), &mut archive)?;
         let manifest = Manifest {
             version: VERSION,
@@ -65,7 +65,7 @@ impl<R: Persistent> Gallery<R> {
             earlier_calibrations: self.earlier_calibrations.clone(),
             speakers,
         };
-        archive.write(&manifest)
+        Ok((archive, manifest))
     }
 }
 
@@ -78,8 +78,8 @@ pub(super) struct Contents<'a> {
 }
 
 impl<'a> Contents<'a> {
-    pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
-        let (archive, manifest, checksum) = Archive::read(bytes, ArchiveKind::Gallery, VERSION)?;
+    pub(super) fn parse(source: &'a Source<'a>) -> Result<Self> {
+        let (archive, manifest, checksum) = Archive::read(source, ArchiveKind::Gallery, VERSION)?;
         Ok(Self {
             manifest,
             archive,
@@ -95,14 +95,15 @@ impl<'a> Contents<'a> {
     pub(super) fn into_gallery<R: Persistent>(self) -> Result<Gallery<R>> {
         // Whatever a stage finds wrong with stored values, it is the file that is at fault.
         self.assemble().map_err(|error| match error {
-            Error::InvalidGallery { .. } => error,
+            Error::InvalidGallery { .. } | Error::Io { .. } => error,
             other => Error::damaged(other),
         })
     }
 
     fn assemble<R: Persistent>(mut self) -> Result<Gallery<R>> {
-        let record = self.archive.take(RECOGNIZER, self.manifest.recognizer);
+        let record = self.archive.take(RECOGNIZER, self.manifest.recognizer)?;
         let recognizer = R::from_record(&record)?;
+        drop(record);
         let mut gallery = Gallery::new(recognizer);
         gallery.earlier_calibrations = self.manifest.earlier_calibrations;
         let is_calibrated =

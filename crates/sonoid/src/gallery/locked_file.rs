@@ -6,7 +6,7 @@
 use std::{
     ffi::OsString,
     fs::{self, File, OpenOptions},
-    io::{self, ErrorKind, Write},
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
     thread,
     time::{Duration, SystemTime},
@@ -69,22 +69,28 @@ impl LockedFile {
         &self.path
     }
 
-    pub(super) fn replace(&self, bytes: &[u8]) -> Result<()> {
-        let (draft, file) = self.create_draft().map_err(io_error(&self.name))?;
+    /// `write` fills an empty draft, and is given the name for its messages.
+    pub(super) fn replace<T>(
+        &self,
+        write: impl FnOnce(&mut File, &Path) -> Result<T>,
+    ) -> Result<T> {
+        let (draft, mut file) = self.create_draft().map_err(io_error(&self.name))?;
         let publish = || {
-            self.fill(file, bytes).map_err(io_error(&self.name))?;
+            let outcome = write(&mut file, &self.name)?;
+            self.seal(file).map_err(io_error(&self.name))?;
             if Stamp::of(&self.path) != self.found {
                 let (path, reason) = (self.name.clone(), Loss::Changed);
                 return Err(Error::WouldOverwrite { path, reason });
             }
-            retry(is_in_use, || fs::rename(&draft, &self.path)).map_err(io_error(&self.name))
+            retry(is_in_use, || fs::rename(&draft, &self.path)).map_err(io_error(&self.name))?;
+            Ok(outcome)
         };
-        publish().inspect_err(|_| _ = fs::remove_file(&draft))?;
+        let outcome = publish().inspect_err(|_| _ = fs::remove_file(&draft))?;
         // The new gallery is in place, so a system that cannot sync a folder is no failure.
         if let Some(folder) = self.path.parent() {
             _ = File::open(folder).and_then(|folder| folder.sync_all());
         }
-        Ok(())
+        Ok(outcome)
     }
 
     /// Drafts have fixed names, so that what a killed writer left is wiped by a later one. Without
@@ -117,8 +123,7 @@ impl LockedFile {
     }
 
     /// Closes the draft, as some network drives demand before a rename.
-    fn fill(&self, mut draft: File, bytes: &[u8]) -> io::Result<()> {
-        draft.write_all(bytes)?;
+    fn seal(&self, draft: File) -> io::Result<()> {
         if let Ok(existing) = fs::metadata(&self.path) {
             #[cfg(unix)]
             {
@@ -238,7 +243,15 @@ fn beside(path: &Path, extension: &str) -> PathBuf {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
     use super::*;
+
+    impl LockedFile {
+        fn put(&self, bytes: &[u8]) -> Result<()> {
+            self.replace(|draft, name| draft.write_all(bytes).map_err(io_error(name)))
+        }
+    }
 
     fn without_locks(path: &Path) -> LockedFile {
         LockedFile::acquire_by(path, |_| Err(ErrorKind::Unsupported.into())).unwrap()
@@ -263,10 +276,10 @@ mod tests {
     fn without_locks_every_write_is_kept_or_refused() {
         let folder = tempfile::tempdir().unwrap();
         let path = &folder.path().join("g");
-        without_locks(path).replace(b"").unwrap();
+        without_locks(path).put(b"").unwrap();
         let append = |byte| loop {
             let file = without_locks(path);
-            match file.replace(&[fs::read(path).unwrap(), vec![byte]].concat()) {
+            match file.put(&[fs::read(path).unwrap(), vec![byte]].concat()) {
                 Err(Error::WouldOverwrite { .. }) => {}
                 outcome => return outcome.unwrap(),
             }
@@ -286,8 +299,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = &folder.path().join("g");
         let slow = LockedFile::acquire(path).unwrap();
-        without_locks(path).replace(b"quick").unwrap();
-        let refusal = slow.replace(b"slow");
+        without_locks(path).put(b"quick").unwrap();
+        let refusal = slow.put(b"slow");
         assert!(matches!(refusal, Err(Error::WouldOverwrite { .. })));
         assert_eq!(fs::read(path).unwrap(), b"quick");
     }
@@ -300,7 +313,7 @@ mod tests {
         let long_ago = SystemTime::now() - 2 * ABANDONED;
         draft.set_modified(long_ago).unwrap();
         drop(draft);
-        without_locks(path).replace(b"saved").unwrap();
+        without_locks(path).put(b"saved").unwrap();
         assert_eq!(fs::read(path).unwrap(), b"saved");
     }
 }

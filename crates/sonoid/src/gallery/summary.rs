@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ndarray::{Array1, ArrayView1};
 use serde::{Deserialize, Serialize};
-use sonoid_core::Archive;
+use sonoid_core::{Archive, ArchiveWriter};
 use twox_hash::XxHash64;
 
 use super::acoustics::Acoustics;
@@ -15,7 +15,7 @@ use crate::{Piece, Record, Result};
 pub(super) struct Summary {
     /// The [`hash`] of each piece that went into the voiceprint.
     pub(super) pieces: BTreeSet<u64>,
-    /// The direction of the first enrolment's embeddings; empty if the model has none.
+    /// The direction of the enrolments' embeddings; empty if the model has none.
     pub(super) embedding: Vec<i8>,
     pub(super) acoustics: Acoustics,
 }
@@ -35,21 +35,21 @@ pub(super) fn hash(piece: &Piece) -> u64 {
 
 impl Summary {
     /// Stores its arrays beside those of the speaker `owner`, unless it is empty.
-    pub(super) fn put(
-        &self,
+    pub(super) fn put<'a>(
+        &'a self,
         owner: &str,
-        archive: &mut Archive<'_>,
+        archive: &mut ArchiveWriter<'a>,
     ) -> Result<Option<StoredSummary>> {
         if *self == Self::default() {
             return Ok(None);
         }
-        let hashes = Array1::from_iter(self.pieces.iter().flat_map(|hash| hash.to_le_bytes()));
-        let record = Record::new(&())?
-            .with_copy("pieces", &hashes)
-            .with_copy("embedding", &ArrayView1::from(&self.embedding));
-        archive.put(&format!("{owner}.summary"), record);
+        archive.put(&format!("{owner}.summary"), || {
+            let hashes = Array1::from_iter(self.pieces.iter().flat_map(|hash| hash.to_le_bytes()));
+            let record = Record::new(&())?.with_copy("pieces", &hashes);
+            Ok(record.with("embedding", ArrayView1::from(&self.embedding)))
+        })?;
         Ok(Some(StoredSummary {
-            pieces: hashes.len(),
+            pieces: size_of::<u64>() * self.pieces.len(),
             embedding: self.embedding.len(),
             acoustics: self.acoustics,
         }))
@@ -64,7 +64,7 @@ impl Summary {
         let Some(stored) = stored else {
             return Ok(Self::default());
         };
-        let record = archive.take(&format!("{owner}.summary"), ().into());
+        let record = archive.take(&format!("{owner}.summary"), ().into())?;
         let hashes = record.array::<u8, _>("pieces", stored.pieces)?.to_vec();
         let hashes = hashes.as_chunks().0.iter().copied();
         Ok(Self {

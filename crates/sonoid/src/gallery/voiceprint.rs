@@ -4,7 +4,7 @@ use std::{fmt, path::Path, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sonoid_core::Archive;
+use sonoid_core::{Archive, ArchiveWriter, Source};
 
 use super::{Gallery, Speaker, register::Member, summary::StoredSummary};
 use crate::{ArchiveKind, Error, Fingerprint, GalleryFault, Persistent, Result};
@@ -59,7 +59,7 @@ impl Voiceprint {
     /// [`Error::InvalidVoiceprint`], which tells damaged, cut-off, foreign and newer bytes apart.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Ok(Self {
-            model: parse(bytes)?.1.model,
+            model: parse(&bytes.into())?.1.model,
             bytes: bytes.into(),
         })
     }
@@ -105,7 +105,7 @@ impl<R: Persistent> Gallery<R> {
     ///
     /// If the name is not enrolled.
     pub fn voiceprint(&self, name: &str) -> Result<Voiceprint> {
-        let (model, mut archive) = (self.fingerprint()?, Archive::default());
+        let (model, mut archive) = (self.fingerprint()?, ArchiveWriter::default());
         let (voiceprint, summary) = self.store(name, OWNER, &mut archive)?;
         let manifest = Manifest {
             version: VERSION,
@@ -114,7 +114,7 @@ impl<R: Persistent> Gallery<R> {
             voiceprint,
             summary,
         };
-        let bytes = archive.write(&manifest)?.0.into();
+        let bytes = archive.into_bytes(&manifest)?.into();
         Ok(Voiceprint { model, bytes })
     }
 
@@ -128,7 +128,8 @@ impl<R: Persistent> Gallery<R> {
     /// valid, the name is not, or the gallery is full.
     pub fn insert(&mut self, name: &str, voiceprint: Voiceprint) -> Result<Speaker> {
         self.check_model(voiceprint.model)?;
-        let (mut archive, manifest) = parse(&voiceprint.bytes)?;
+        let source = Source::from(&*voiceprint.bytes);
+        let (mut archive, manifest) = parse(&source)?;
         let member = self.restore((manifest.voiceprint, manifest.summary), OWNER, &mut archive);
         let member = member.map_err(invalid(ArchiveKind::Voiceprint, None))?;
         Ok(self
@@ -181,21 +182,26 @@ impl<R: Persistent> Gallery<R> {
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<(Archive<'_>, Manifest)> {
+fn parse<'a>(source: &'a Source<'a>) -> Result<(Archive<'a>, Manifest)> {
     let kind = ArchiveKind::Voiceprint;
     let (archive, manifest, _) =
-        Archive::read(bytes, kind, VERSION).map_err(invalid(kind, None))?;
+        Archive::read(source, kind, VERSION).map_err(invalid(kind, None))?;
     Ok((archive, manifest))
 }
 
 /// Whatever a stage finds wrong with stored values, it is the bytes that are at fault.
 pub(super) fn invalid(wanted: ArchiveKind, path: Option<&Path>) -> impl Fn(Error) -> Error + Copy {
-    move |error| Error::InvalidVoiceprint {
-        path: path.map(Into::into),
-        wanted,
-        fault: match error {
+    move |error| {
+        let fault = match error {
+            Error::Io { .. } => return error,
             Error::InvalidGallery { fault, .. } => fault,
             other => GalleryFault::Damaged(other.to_string()),
-        },
+        };
+        let path = path.map(Into::into);
+        Error::InvalidVoiceprint {
+            path,
+            wanted,
+            fault,
+        }
     }
 }
