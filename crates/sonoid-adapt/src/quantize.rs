@@ -50,6 +50,12 @@ impl Quantized<i16> {
             .map(|(dot, scale)| dot as f32 * scale * self.scale)
             .collect())
     }
+
+    /// The dot products of its integers with the rows of a matrix of bytes, which are as long.
+    pub fn row_dots(&self, matrix: &[i8]) -> Vec<i64> {
+        let rows = Vec::from_iter(matrix.chunks_exact(self.values.len().max(1)));
+        dot_bytes(&rows, &self.values)
+    }
 }
 
 impl Quantized<i8> {

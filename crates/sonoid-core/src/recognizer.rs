@@ -129,6 +129,17 @@ pub trait Recognizer: Send + Sync {
     fn embed(&self, _pieces: Pieces<'_>) -> Result<Option<Vec<f32>>> {
         Err(Error::NoEmbedding)
     }
+
+    /// [`embed`](Self::embed) for the pieces of a probe, with which a large gallery picks the
+    /// speakers who are worth scoring. It is for recognisers whose scores cost far more than a
+    /// cosine, and whose probes do not [`settle`](Self::settle).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoEmbedding`] for any other, whatever the probe.
+    fn embed_probe(&self, _probe: &Self::Probe) -> Result<Option<Vec<f32>>> {
+        Err(Error::NoEmbedding)
+    }
 }
 
 /// How well a recording matches one voiceprint.

@@ -159,10 +159,9 @@ impl Recognizer for Robust {
     }
 
     fn embed(&self, pieces: Pieces<'_>) -> Result<Option<Vec<f32>>> {
-        if self.0.recipe.embedding_dimensions() == 0 {
-            return Err(Error::NoEmbedding);
-        }
         let mut probe = RobustProbe::default();
+        // Before any audio is read, this refuses a model that has no embedding.
+        self.embed_probe(&probe)?;
         for piece in pieces {
             let piece = &piece?;
             probe.add(
@@ -171,7 +170,17 @@ impl Recognizer for Robust {
                 probe::clear_seconds(piece),
             );
         }
-        self.0.embedding(&probe)
+        self.embed_probe(&probe)
+    }
+
+    fn embed_probe(&self, probe: &RobustProbe) -> Result<Option<Vec<f32>>> {
+        if self.0.recipe.embedding_dimensions() == 0 {
+            return Err(Error::NoEmbedding);
+        }
+        if !probe.fits(&self.0) {
+            return Err(misshapen("a probe"));
+        }
+        self.0.embedding(probe)
     }
 }
 

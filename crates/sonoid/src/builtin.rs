@@ -179,6 +179,10 @@ impl Recognizer for Builtin {
     fn embed(&self, pieces: Pieces<'_>) -> Result<Option<Vec<f32>>> {
         delegate!(self, |inner| inner.embed(pieces))
     }
+
+    fn embed_probe(&self, probe: &Probe) -> Result<Option<Vec<f32>>> {
+        delegate!(self, |inner| inner.embed_probe(&part!(probe)))
+    }
 }
 
 impl Persistent for Builtin {

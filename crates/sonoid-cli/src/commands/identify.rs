@@ -22,13 +22,13 @@ const TOP_IN_JSON: usize = 5;
 pub(super) fn run(args: &Identify, json: bool) -> Result<Status> {
     let files = Files::find(&args.paths)?;
     let gallery = Gallery::load(&args.gallery)?;
-    let options = args.judging.options(&gallery)?;
     let top = args
         .top
         .map_or(if json { TOP_IN_JSON } else { 1 }, NonZeroUsize::get);
+    let options = args.judging.options(&gallery)?.top(top);
     let identify = |file: &Path| {
         let audio = args.times.of(args.reading.speech(file)?);
-        Ok(gallery.identify_with(&audio, &options)?.top(top))
+        Ok(gallery.identify_with(&audio, &options)?)
     };
 
     let table = (!json).then(|| table(files.paths(), &gallery, args.judging.is_open_set(&gallery)));

@@ -61,8 +61,12 @@ pub struct Search {
 impl Search {
     /// The part of the bar that follows from the size of the gallery, in deviations.
     pub(super) fn size_term(&self) -> f64 {
-        SIZE_WEIGHT * probit(RATE / (1 + self.others.len()) as f64).powi(2)
+        size_term(1 + self.others.len())
     }
+}
+
+fn size_term(speakers: usize) -> f64 {
+    SIZE_WEIGHT * probit(RATE / speakers as f64).powi(2)
 }
 
 impl Calibration {
@@ -70,11 +74,19 @@ impl Calibration {
     /// or not the recording shares its room, noise or microphone with the enrolments. It is
     /// negative where the search shows that less will do.
     pub fn allowance(&self, search: &Search) -> f32 {
-        let deviations = search.size_term() + self.terms(search).dot(&Terms::from(self.allowance));
+        self.allowance_among(search, 1 + search.others.len())
+    }
+
+    /// [`allowance`](Self::allowance) for a search among so many `speakers`, of whom its `others`
+    /// are a random sample.
+    pub fn allowance_among(&self, search: &Search, speakers: usize) -> f32 {
+        let speakers = speakers.max(1 + search.others.len());
+        let terms = self.terms_among(search, speakers);
+        let deviations = size_term(speakers) + terms.dot(&Terms::from(self.allowance));
         let bar = self.non_target_mean + deviations.max(LEAST_BAR) * self.non_target_deviation;
         let bar = bar.clamp(f32::MIN.into(), f32::MAX.into()) as f32;
         let ratio = self.log_likelihood_ratio(bar, &search.conditions);
-        ratio - self.threshold(RATE, 1 + search.others.len())
+        ratio - self.threshold(RATE, speakers)
     }
 
     /// The same, with a plain rule for its allowance: the bar rises by 0.8 of the other speakers'
@@ -106,6 +118,10 @@ impl Calibration {
     /// ψ: all bounded, so that a search unlike those of the fit cannot run away. The constants
     /// centre a term on its usual value, or set a knee between the corpora of that fit.
     pub(super) fn terms(&self, search: &Search) -> Terms {
+        self.terms_among(search, 1 + search.others.len())
+    }
+
+    fn terms_among(&self, search: &Search, speakers: usize) -> Terms {
         let others = search.others.iter();
         let others = others.map(|&score| self.standardize(score).clamp(-MAX_OTHER, MAX_OTHER));
         let count = search.others.len() as f64;
@@ -113,6 +129,7 @@ impl Calibration {
         let squares = others.map(|score| (score - lift).powi(2)).sum::<f64>();
         let spread = (squares / (count - 1.0).max(1.0)).sqrt();
         // How far the mean, and the spread, of so many scores can be trusted.
+        let count = (speakers - 1) as f64;
         let known = count / (count + 1.5);
         let spread_known = (count - 1.0).max(0.0) / (count + 4.0);
         // How far the others' scores show a shared setting, and how far they fail to rule one out.

@@ -96,6 +96,15 @@ impl Identification {
         }
     }
 
+    /// The same with a sorted ranking of only some speakers, and the threshold among them all.
+    pub(super) fn with_ranking(self, ranking: Vec<Candidate>, threshold: Option<f32>) -> Self {
+        Self {
+            ranking,
+            threshold: threshold.or(self.threshold),
+            ..self
+        }
+    }
+
     /// The answer of a gallery that holds only these speakers, such as those present at a
     /// meeting; `None` if there was speech and none of them is enrolled.
     pub fn among(&self, speakers: &[&str]) -> Option<Self> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Candidate, Gallery, Identification, IdentifyOptions, Speaker, Verification,
-    scorer::{Evidence, Scorer},
+    scorer::{Evidence, Scorer, Utterance},
     threshold::OperatingPoint,
     voices::{PieceSample, SampledVoices},
 };
@@ -12,6 +12,12 @@ use crate::{Audio, Error, Missing, Piece, Recognizer, Result, Warning};
 
 /// The share of the speech that must be the claimed speaker's.
 const CLAIMED_SHARE: f32 = 0.7;
+
+type Examined<R> = (
+    Evidence,
+    Option<SampledVoices>,
+    Utterance<<R as Recognizer>::Probe>,
+);
 
 impl<R: Recognizer> Gallery<R> {
     /// Tells who is speaking in a recording of one person, of any length. If it holds
@@ -35,9 +41,22 @@ impl<R: Recognizer> Gallery<R> {
         audio: &Audio,
         options: impl Into<IdentifyOptions>,
     ) -> Result<Identification> {
-        let identifier = self.identifier(&options.into())?;
-        let (evidence, _) = self.examine(&identifier.scorer, audio)?;
-        Ok(identifier.identification(&evidence))
+        let options = options.into();
+        let Some(index) = self.index(options.top).filter(|_| options.rule.is_none()) else {
+            let identifier = self.identifier(&options)?;
+            let (evidence, ..) = self.examine(&identifier.scorer, audio)?;
+            return Ok(identifier.identification(&evidence).top(options.top));
+        };
+        let point = OperatingPoint::new(self.calibration.as_ref(), options.false_accept)?;
+        let (evidence, _, utterance) = self.examine(&Scorer::new(&self.recognizer, [])?, audio)?;
+        let (ranking, threshold) = index.search(&self.recognizer, &utterance, point.as_ref())?;
+        let answer = Identification::new(
+            Vec::new(),
+            point,
+            evidence.speech_seconds,
+            evidence.warnings,
+        );
+        Ok(answer.with_ranking(ranking, threshold).top(options.top))
     }
 
     /// Accepts or rejects the claim that a recording is of the speaker `name`. The answer does not
@@ -71,7 +90,7 @@ impl<R: Recognizer> Gallery<R> {
         let point = self.operating_point(&options.into())?;
         let (_, claimed) = self.find(name)?;
         let scorer = Scorer::new(&self.recognizer, [claimed.scored()])?;
-        let (evidence, voices) = self.examine(&scorer, audio)?;
+        let (evidence, voices, _) = self.examine(&scorer, audio)?;
         let mut whole = self.verification(&point, &evidence);
         let mut foreign_share = 0.0;
         if let Some(voices) = voices.filter(|_| whole.is_accepted()) {
@@ -91,20 +110,17 @@ impl<R: Recognizer> Gallery<R> {
     }
 
     /// Scores a recording, with the warnings that it earns, and tells its voices apart.
-    fn examine(
-        &self,
-        scorer: &Scorer<R>,
-        audio: &Audio,
-    ) -> Result<(Evidence, Option<SampledVoices>)> {
+    fn examine(&self, scorer: &Scorer<R>, audio: &Audio) -> Result<Examined<R>> {
         let (segmenter, mut sample) = (self.recognizer.segmenter(), PieceSample::default());
         let pieces = segmenter.read(audio)?;
-        let mut evidence = scorer.score(pieces.map(|it| it.inspect(|piece| sample.add(piece))))?;
+        let utterance = scorer.hear(pieces.map(|it| it.inspect(|piece| sample.add(piece))))?;
+        let mut evidence = scorer.evidence(&utterance)?;
         let voices = sample.voices(&*self.recognizer)?;
         let several = voices.as_ref().and_then(|it| it.warning(audio.name()));
         evidence
             .warnings
             .extend(Warning::of_audio(audio).chain(several));
-        Ok((evidence, voices))
+        Ok((evidence, voices, utterance))
     }
 
     /// What a claim is held to.

@@ -24,6 +24,7 @@ mod options;
 mod register;
 mod scorer;
 mod serialize;
+mod shortlist;
 mod speakers;
 mod summary;
 mod threshold;
@@ -70,8 +71,9 @@ pub struct Gallery<R: Recognizer = Builtin> {
     earlier_calibrations: Vec<Calibration>,
     /// Ordered by name, so that nothing depends on the order of enrolment.
     voiceprints: register::Register<R::Voiceprint>,
-    /// Built for the first question after the speakers change.
+    /// These two are built for the first question after the speakers change.
     scorer: OnceLock<(scorer::Scorer<R>, Arc<[Speaker]>)>,
+    index: OnceLock<Arc<shortlist::Index<R>>>,
     speaker_limit: usize,
     #[cfg(feature = "files")]
     versions: disk::Versions,
@@ -87,6 +89,7 @@ impl<R: Recognizer> Gallery<R> {
             earlier_calibrations: Vec::new(),
             voiceprints: register::Register::new(),
             scorer: OnceLock::new(),
+            index: OnceLock::new(),
             speaker_limit: speakers::DEFAULT_LIMIT,
             #[cfg(feature = "files")]
             versions: disk::Versions::default(),
@@ -104,6 +107,7 @@ impl<R: Recognizer> Gallery<R> {
             earlier_calibrations: self.earlier_calibrations.clone(),
             voiceprints: register::Register::new(),
             scorer: OnceLock::new(),
+            index: OnceLock::new(),
             speaker_limit: self.speaker_limit,
             #[cfg(feature = "files")]
             versions: disk::Versions::default(),
@@ -127,6 +131,7 @@ impl<R: Recognizer> Clone for Gallery<R> {
         Self {
             voiceprints: self.voiceprints.clone(),
             scorer: self.scorer.clone(),
+            index: self.index.clone(),
             #[cfg(feature = "files")]
             versions: self.versions.clone(),
             ..self.empty()

@@ -17,6 +17,7 @@ use crate::ScoreRule;
 pub struct IdentifyOptions {
     pub(crate) false_accept: f64,
     pub(crate) rule: Option<Arc<dyn ScoreRule>>,
+    pub(crate) top: usize,
 }
 
 impl IdentifyOptions {
@@ -30,6 +31,17 @@ impl IdentifyOptions {
     #[must_use]
     pub fn false_accept(mut self, rate: f64) -> Self {
         self.false_accept = rate;
+        self
+    }
+
+    /// Has [`identify_with`](crate::Gallery::identify_with) rank only the `count` closest speakers.
+    ///
+    /// With up to 32, a `robust` gallery of more than 4,096 speakers is searched by their embeddings
+    /// first, and few are scored in full. The decision is nearly always that of the full search, but
+    /// the threshold is an estimate, and speakers who are far from earning a name may be missed.
+    #[must_use]
+    pub fn top(mut self, count: usize) -> Self {
+        self.top = count;
         self
     }
 
@@ -47,6 +59,7 @@ impl Default for IdentifyOptions {
         Self {
             false_accept: Self::DEFAULT_FALSE_ACCEPT,
             rule: None,
+            top: usize::MAX,
         }
     }
 }

@@ -25,7 +25,7 @@ struct Enrollment {
 /// A recording under test, as far as it has been heard.
 #[derive(Clone, Default)]
 pub(super) struct Utterance<P> {
-    probe: P,
+    pub(super) probe: P,
     speech_seconds: f64,
     pub(super) acoustics: Acoustics,
 }
@@ -92,13 +92,20 @@ impl<R: Recognizer> Scorer<R> {
         &self,
         pieces: impl IntoIterator<Item = Result<Piece>>,
     ) -> Result<Evidence> {
+        self.evidence(&self.hear(pieces)?)
+    }
+
+    pub(super) fn hear(
+        &self,
+        pieces: impl IntoIterator<Item = Result<Piece>>,
+    ) -> Result<Utterance<R::Probe>> {
         let (mut utterance, mut probe) = (Utterance::<R::Probe>::default(), Default::default());
         let mut pieces = pieces
             .into_iter()
             .map(|it| it.inspect(|piece| utterance.note(piece)));
         self.recognizer
             .add_pieces(&mut probe, &mut pieces, &self.roster)?;
-        self.evidence(&Utterance { probe, ..utterance })
+        Ok(Utterance { probe, ..utterance })
     }
 
     /// [`Utterance::add`], in constant memory.

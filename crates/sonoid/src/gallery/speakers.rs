@@ -110,7 +110,7 @@ impl<R: Recognizer> Gallery<R> {
     pub(super) fn put(&mut self, name: Arc<str>, member: Member<R::Voiceprint>) -> Speaker {
         let speaker = self.describe(&name, &member.voiceprint);
         self.voiceprints.insert(name, member);
-        self.scorer.take();
+        self.forget_layout();
         speaker
     }
 
@@ -120,10 +120,15 @@ impl<R: Recognizer> Gallery<R> {
     }
 
     fn take(&mut self, name: &str) -> Result<Member<R::Voiceprint>> {
-        self.scorer.take();
+        self.forget_layout();
         self.voiceprints
             .remove(name)
             .ok_or_else(|| Error::NotEnrolled(name.into()))
+    }
+
+    fn forget_layout(&mut self) {
+        self.scorer.take();
+        self.index.take();
     }
 
     fn describe(&self, name: &Arc<str>, voiceprint: &R::Voiceprint) -> Speaker {

@@ -68,9 +68,22 @@ impl OperatingPoint {
             >= self.threshold_of(search)
     }
 
+    /// The threshold among so many `speakers`, from a random sample of the others.
+    pub(super) fn threshold_among(
+        &self,
+        best: &RawScore,
+        sample: &[&RawScore],
+        speakers: usize,
+    ) -> f32 {
+        self.threshold_with(&search(best, sample.iter().copied()), speakers)
+    }
+
     fn threshold_of(&self, search: &Search) -> f32 {
-        let speakers = 1 + search.others.len();
+        self.threshold_with(search, 1 + search.others.len())
+    }
+
+    fn threshold_with(&self, search: &Search, speakers: usize) -> f32 {
         let threshold = self.calibration.threshold(self.false_accept, speakers);
-        (threshold + self.calibration.allowance(search)).min(f32::MAX)
+        (threshold + self.calibration.allowance_among(search, speakers)).min(f32::MAX)
     }
 }

@@ -36,6 +36,7 @@ mod robust;
 #[cfg(all(feature = "files", feature = "pretrained"))]
 mod self_score;
 #[cfg(feature = "files")]
+mod shortlist;
 mod speakers;
 #[cfg(feature = "files")]
 mod stored;

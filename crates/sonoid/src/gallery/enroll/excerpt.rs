@@ -73,3 +73,15 @@ pub(super) fn direction(sum: &[i64]) -> Vec<i8> {
     let byte = |&value: &i64| (gain * value as f64).round() as i8;
     sum.iter().map(byte).collect()
 }
+
+/// The [`direction`] between two, of which either may be empty, with this `share` of the old one.
+pub(super) fn blend(old: &[i8], new: &[i8], share: f32) -> Vec<i8> {
+    if old.len() != new.len() {
+        return if new.is_empty() { old } else { new }.to_vec();
+    }
+    let weight = (share.clamp(0.0, 1.0) / UNIT) as i64;
+    let mix = |(&old, &new): (&i8, &i8)| {
+        weight * i64::from(old) + (UNIT.recip() as i64 - weight) * i64::from(new)
+    };
+    direction(&Vec::from_iter(old.iter().zip(new).map(mix)))
+}

@@ -140,9 +140,13 @@ impl<R: Recognizer> Gallery<R> {
             (None, _) => return Ok(Err(intake.most_speech_seconds)),
         };
         let (sample, embedding, warnings) = intake.finish();
-        if summary.embedding.is_empty() {
-            summary.embedding.clone_from(&embedding);
-        }
+        let seconds = |voiceprint| self.recognizer.speech_seconds(voiceprint);
+        let before = earlier.map_or(0.0, |member| seconds(&member.voiceprint));
+        summary.embedding = excerpt::blend(
+            &summary.embedding,
+            &embedding,
+            before / seconds(&voiceprint),
+        );
         Ok(Ok(Enrolled {
             member: Member {
                 voiceprint,
