@@ -2,11 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
+use numpy::{
+    Element, IntoPyArray, PyArray1, PyArray2, PyReadonlyArray, PyReadonlyArray2, ToPyArray,
+};
 use pyo3::{prelude::*, types::PyTuple};
 use sonoid::{
     adapt::Map,
     gmm::{Floors, Gmm, Statistics, Training, em},
+    ndarray::{Array, Array1, Array2, Dimension},
     papers::{self, Cepstral, GmmUbmRecipe},
 };
 
@@ -25,15 +28,19 @@ impl<'py> FromPyObject<'_, 'py> for Model {
     type Error = Exception;
 
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
-        let (weights, means, variances): (PyReadonlyArray1<'_, f32>, Frames<'_>, Frames<'_>) =
-            value.extract()?;
-        let [means, variances] = [means, variances].map(|it| it.as_array().to_owned());
+        let [weights, means, variances]: [Bound<'_, PyAny>; 3] = value.extract()?;
         Ok(Self(Gmm::new(
-            weights.as_array().to_owned(),
-            means,
-            variances,
+            owned(&weights)?,
+            owned(&means)?,
+            owned(&variances)?,
         )?))
     }
+}
+
+/// NumPy copies it first, since an array that came over a network may not be aligned.
+fn owned<T: Element + Clone, D: Dimension>(array: &Bound<'_, PyAny>) -> PyResult<Array<T, D>> {
+    let aligned: PyReadonlyArray<'_, T, D> = array.call_method0("copy")?.extract()?;
+    Ok(aligned.as_array().to_owned())
 }
 
 fn arrays<'py>(py: Python<'py>, gmm: &Gmm) -> PyResult<Bound<'py, PyTuple>> {
@@ -43,19 +50,21 @@ fn arrays<'py>(py: Python<'py>, gmm: &Gmm) -> PyResult<Bound<'py, PyTuple>> {
 
 /// The attributes of a `sonoid.Statistics`.
 #[derive(FromPyObject)]
-pub(crate) struct Sums<'py> {
-    counts: PyReadonlyArray1<'py, f64>,
-    first: PyReadonlyArray2<'py, f64>,
-    second: PyReadonlyArray2<'py, f64>,
+pub(crate) struct Sums {
+    #[pyo3(from_py_with = owned)]
+    counts: Array1<f64>,
+    #[pyo3(from_py_with = owned)]
+    first: Array2<f64>,
+    #[pyo3(from_py_with = owned)]
+    second: Array2<f64>,
     frames: usize,
     log_likelihood: f64,
 }
 
-impl Sums<'_> {
-    fn expectation(&self) -> Result<em::Expectation> {
-        let [first, second] = [&self.first, &self.second].map(|it| it.as_array().to_owned());
+impl Sums {
+    fn expectation(self) -> Result<em::Expectation> {
         Ok(em::Expectation {
-            statistics: Statistics::new(self.counts.as_array().to_owned(), first, Some(second))?,
+            statistics: Statistics::new(self.counts, self.first, Some(self.second))?,
             frames: self.frames,
             log_likelihood: self.log_likelihood / self.frames as f64,
         })
@@ -122,7 +131,7 @@ pub(crate) fn refine<'py>(
     let py = gather.py();
     let step = |gmm: &Gmm| {
         let sums = gather.call1((arrays(py, gmm)?,))?;
-        sums.extract::<Sums<'_>>()?.expectation()
+        sums.extract::<Sums>()?.expectation()
     };
     let (gmm, report) = training.refine_with(model.0, step, |_| ControlFlow::Continue(()))?;
     Ok((
@@ -153,7 +162,7 @@ pub(crate) fn expectation(model: Model, frames: Frames<'_>) -> Result<Bound<'_, 
 pub(crate) fn adapt<'py>(
     py: Python<'py>,
     model: Model,
-    statistics: Sums<'_>,
+    statistics: Sums,
     relevance: f64,
     parts: (bool, bool, bool),
 ) -> Result<Bound<'py, PyTuple>> {

@@ -93,6 +93,19 @@ def test_layout_and_blocks_change_nothing() -> None:
     assert_allclose(GaussianMixture(4, **START).fit(many).means_, mixture.means_, atol=1e-3)
 
 
+def test_arrays_need_not_be_aligned() -> None:
+    def sent(value: Any) -> Any:
+        """As Dask sends it: its arrays are views of the message, wherever they lie."""
+        buffers: list[pickle.PickleBuffer] = []
+        data = pickle.dumps(value, 5, buffer_callback=buffers.append)
+        return pickle.loads(data, buffers=[memoryview(b"0" + it.raw())[1:] for it in buffers])
+
+    mixture = GaussianMixture(4, **START).fit(X)
+    statistics = sent(sent(mixture).statistics(sent(X.astype(np.float32))))
+    assert not statistics.first.flags.aligned
+    assert np.array_equal(sent(mixture).adapt(statistics).means_, mixture.adapt(X).means_)
+
+
 @pytest.mark.parametrize(
     "setting",
     [

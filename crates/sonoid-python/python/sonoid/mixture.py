@@ -240,9 +240,7 @@ class GaussianMixture(DensityEstimator):
 
 
 def as_model(weights: ArrayLike, means: ArrayLike, variances: ArrayLike) -> Model:
-    weights, means, variances = (
-        np.require(it, np.float32, "A") for it in (weights, means, variances)
-    )
+    weights, means, variances = (np.asarray(it, np.float32) for it in (weights, means, variances))
     if (weights.ndim, means.ndim, variances.ndim) != (1, 2, 2):
         raise InputError("weights have one axis, and means and diagonal covariances have two")
     return weights, means, variances
