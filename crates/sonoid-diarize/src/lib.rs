@@ -1,12 +1,15 @@
 //! Speaker diarisation: tells the voices of a recording apart, with nobody enrolled.
 //!
 //! ```
+//! use std::convert::Infallible;
+//!
 //! use sonoid_diarize::{Diarizer, Speech};
 //!
 //! # let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples/conversation.ogg");
 //! let (samples, _) = sonoid_audio::Audio::open(file)?.to_vec()?; // at 16 kHz
 //! let mut diarizer = Diarizer::new(None);
-//! diarizer.push(Speech::find(&samples)?);
+//! let no_recognizer = |_: &[Vec<usize>]| Ok::<_, Infallible>(Vec::new());
+//! diarizer.push(&Speech::find(&samples)?, no_recognizer)?;
 //! let mut turns = diarizer.finish().concat();
 //! turns.dedup();
 //! assert_eq!(turns, [0, 1, 2, 0, 2, 1]);
@@ -22,9 +25,9 @@
 //!    and the Viterbi algorithm labels every segment afresh, until no two are close enough to be
 //!    one voice. Small clusters may be further apart than large ones, and so may those of a
 //!    recording in which each voice varies much. Audio that is played again counts once.
-//! 3. [`Voices`]: each block's clusters are linked with those of the blocks before, by the same rule.
-//! 4. [`Diarizer::finish`]: two voices that are alike and hardly take turns become one. All blocks are
-//!    labelled once more, by the voices of the whole recording.
+//! 3. [`Diarizer::push`] stops that early, and links the clusters with the [`Voices`] of the blocks
+//!    before. Where the d-vectors leave a doubt, a recogniser's [`Embeddings`] weigh in.
+//! 4. [`Diarizer::finish`] labels all blocks once more, by the voices of the whole recording.
 //!
 //! A segment has one voice, so overlapping speech gets one label. A block has at most 24 voices,
 //! unless more are asked for.
@@ -38,6 +41,8 @@
 
 mod activity;
 mod cluster;
+mod diarizer;
+mod embeddings;
 mod network;
 mod speech;
 mod spread;
@@ -45,6 +50,8 @@ mod stretches;
 mod voices;
 
 pub use activity::{SPEECH_PROBABILITY, speech_flags};
-pub use cluster::{Diarizer, cluster};
+pub use cluster::cluster;
+pub use diarizer::{Diarizer, Embedder, count_distinct};
+pub use embeddings::Embeddings;
 pub use speech::{SEGMENT_SECONDS, Speech};
-pub use voices::{Voices, count_distinct, distances};
+pub use voices::Voices;

@@ -6,7 +6,8 @@ use ndarray::{Array1, Array2, Axis};
 use sonoid_scoring::best_path_with;
 
 use crate::{
-    SEGMENT_SECONDS, Speech,
+    Embeddings, Speech,
+    embeddings::Opinion,
     network::{DIMENSIONS, normalize, products},
     spread::Spread,
 };
@@ -24,11 +25,6 @@ const LEAST_DISTANCE: f32 = 0.35;
 const SPREAD_POWER: f32 = 1.5;
 /// The share of its cost that a change of voice has at a pause.
 const PAUSE_SHARE: f64 = 0.5;
-/// Two voices are alike if their means, not centred, have a cosine distance under this. A reader
-/// who changes tone mostly stays within it, and two people seldom come within it.
-const ALIKE_DISTANCE: f32 = 0.33;
-/// A voice with less speech than this is mostly a cough or a laugh.
-const DISTINCT_SECONDS: f32 = 2.0;
 
 /// The voices of a recording as far as it has been heard: the sum of each one's d-vectors.
 ///
@@ -38,6 +34,7 @@ pub struct Voices {
     /// Voices by dimensions.
     sums: Array2<f32>,
     counts: Vec<usize>,
+    pub(crate) embeddings: Vec<Embeddings>,
     spread: Spread,
 }
 
@@ -47,9 +44,8 @@ impl Voices {
         &self.counts
     }
 
-    /// Adds the clusters that [`cluster`](crate::cluster()) found in the next block, and merges all
-    /// that are one voice, down to `at_least` voices. That changes their indices.
-    pub(crate) fn link(&mut self, speech: &Speech, labels: &[usize], at_least: usize) {
+    /// Adds a voice for each label, which count from 0.
+    pub(crate) fn add_clusters(&mut self, speech: &Speech, labels: &[usize]) {
         let first = self.counts.len();
         let mut clusters = vec![Vec::new(); labels.iter().max().map_or(0, |last| last + 1)];
         for (segment, &label) in labels.iter().enumerate() {
@@ -59,10 +55,15 @@ impl Voices {
         for segments in &clusters {
             self.spread.add(speech.vectors(), segments);
         }
-        while self.counts.len() > at_least
-            && let Some(pair) = self.closest_pair().filter(Pair::is_one_voice)
+    }
+
+    /// Merges the closest two voices while their distance is under `limit`, down to `at_least`
+    /// voices. `labels` follow their voices.
+    pub(crate) fn merge_within(&mut self, limit: f32, at_least: usize, labels: &mut [usize]) {
+        while self.len() > at_least
+            && let Some(pair) = self.closest_pair().filter(|it| it.distance < limit)
         {
-            self.merge(&pair);
+            self.merge(&pair, labels);
         }
     }
 
@@ -79,7 +80,7 @@ impl Voices {
         let pairs = all
             .pairs()
             .filter(|it| it.second == new && allowed(it.first));
-        let pair = Pair::closest(pairs).filter(Pair::is_one_voice)?;
+        let pair = Pair::closest(pairs).filter(|it| it.distance < 1.0)?;
         Some(pair.first)
     }
 
@@ -89,6 +90,7 @@ impl Voices {
             let pushed = self.sums.push_row(Array1::zeros(DIMENSIONS).view());
             pushed.expect("all d-vectors have one length");
             self.counts.push(0);
+            self.embeddings.push(Embeddings::default());
         }
         for segment in segments.take_while(|&segment| segment < speech.vectors.nrows()) {
             let mut sum = self.sums.row_mut(voice);
@@ -97,23 +99,10 @@ impl Voices {
         }
     }
 
-    /// The pairs that differ too little to be sure that they are two people.
-    pub(crate) fn alike_pairs(&self) -> impl Iterator<Item = Pair> {
-        let distances = self.distances();
-        self.pairs()
-            .filter(move |it| distances[[it.first, it.second]] < ALIKE_DISTANCE)
-    }
-
-    fn distances(&self) -> Array2<f32> {
-        let mut means = self.sums.clone();
-        means.outer_iter_mut().for_each(normalize);
-        1.0 - products(means.view(), means.view())
-    }
-
     /// One voice for each label, which count from 0.
     pub(crate) fn of(speech: &Speech, labels: &[usize]) -> Self {
         let mut voices = Self::default();
-        voices.link(speech, labels, usize::MAX);
+        voices.add_clusters(speech, labels);
         voices
     }
 
@@ -125,11 +114,19 @@ impl Voices {
         Pair::closest(self.pairs())
     }
 
-    pub(crate) fn merge(&mut self, pair: &Pair) {
+    pub(crate) fn merge(&mut self, pair: &Pair, labels: &mut [usize]) {
         let second = self.sums.row(pair.second).to_owned();
         self.sums.row_mut(pair.first).scaled_add(1.0, &second);
         self.counts[pair.first] += self.counts.remove(pair.second);
         self.sums.remove_index(Axis(0), pair.second);
+        let embeddings = self.embeddings.remove(pair.second);
+        self.embeddings[pair.first] += &embeddings;
+        for label in labels {
+            *label = match *label == pair.second {
+                true => pair.first,
+                false => *label - usize::from(*label > pair.second),
+            };
+        }
     }
 
     /// Resegmentation: the likeliest voice of each segment, when a change of voice has a cost.
@@ -158,7 +155,7 @@ impl Voices {
         directions
     }
 
-    fn pairs(&self) -> impl Iterator<Item = Pair> {
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = Pair> {
         let directions = self.directions();
         let cosines = products(directions.view(), directions.view());
         let scale = self.spread.ratio().powf(SPREAD_POWER);
@@ -167,32 +164,19 @@ impl Voices {
                 (self.counts[first] as f32).recip() + (self.counts[second] as f32).recip();
             scale * (DISTANCE_SCALE * variance.sqrt()).max(LEAST_DISTANCE)
         };
+        let mut means = self.sums.clone();
+        means.outer_iter_mut().for_each(normalize);
+        let plain = products(means.view(), means.view());
+        let opinion = Opinion::new(&self.embeddings);
         let indices =
             (0..self.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
         indices.map(move |(first, second)| Pair {
             first,
             second,
-            distance: (1.0 - cosines[[first, second]]) / limit(first, second),
+            distance: (1.0 - cosines[[first, second]]) / limit(first, second)
+                * opinion.factor(first, second, 1.0 - plain[[first, second]]),
         })
     }
-}
-
-/// The cosine distance between the mean d-vectors of each two labels. Labels past the last segment
-/// are ignored.
-pub fn distances(speech: &Speech, labels: &[usize]) -> Array2<f32> {
-    Voices::of(speech, &labels[..labels.len().min(speech.segments().len())]).distances()
-}
-
-/// A cautious count of the voices that [`cluster`](crate::cluster()) gave these labels. It leaves out
-/// those with under 2 s of speech, and those that are much like another.
-pub fn count_distinct(speech: &Speech, labels: &[usize]) -> usize {
-    let voices = Voices::of(speech, &labels[..labels.len().min(speech.segments().len())]);
-    let is_heard = |voice: usize| voices.counts[voice] as f32 * SEGMENT_SECONDS >= DISTINCT_SECONDS;
-    let alike = voices.alike_pairs().filter(|it| is_heard(it.first));
-    let alike = Vec::from_iter(alike.map(|it| it.second));
-    (0..voices.len())
-        .filter(|voice| is_heard(*voice) && !alike.contains(voice))
-        .count()
 }
 
 /// No voices.
@@ -201,6 +185,7 @@ impl Default for Voices {
         Self {
             sums: Array2::zeros((0, DIMENSIONS)),
             counts: Vec::new(),
+            embeddings: Vec::new(),
             spread: Spread::default(),
         }
     }
@@ -214,10 +199,10 @@ impl fmt::Debug for Voices {
 
 /// Two voices, of which the first has the lower index.
 pub(crate) struct Pair {
-    first: usize,
-    second: usize,
+    pub(crate) first: usize,
+    pub(crate) second: usize,
     /// As a share of the most that parts of one voice may have.
-    distance: f32,
+    pub(crate) distance: f32,
 }
 
 impl Pair {
@@ -229,25 +214,5 @@ impl Pair {
                 best
             }
         })
-    }
-
-    pub(crate) fn is_one_voice(&self) -> bool {
-        self.distance < 1.0
-    }
-
-    /// How often the labels go from one of the two to the other, whatever lies between.
-    pub(crate) fn alternations(&self, labels: &[usize]) -> usize {
-        let own = labels
-            .iter()
-            .filter(|&&it| it == self.first || it == self.second);
-        own.clone().zip(own.skip(1)).filter(|(a, b)| a != b).count()
-    }
-
-    /// What a label becomes when the two are merged.
-    pub(crate) fn relabel(&self, label: usize) -> usize {
-        match label == self.second {
-            true => self.first,
-            false => label - usize::from(label > self.second),
-        }
     }
 }

@@ -2,7 +2,14 @@
 
 use std::{fmt, ops::Range};
 
-use super::{Piece, cutter::Cutter, framer::nearest_frame, frames::Frames};
+use ndarray::ArrayView2;
+
+use super::{
+    Piece,
+    cutter::Cutter,
+    framer::{VadTrace, nearest_frame},
+    frames::Frames,
+};
 use crate::Result;
 
 /// Samples in which the speech has been found, by [`Segmenter::detect`](crate::Segmenter::detect).
@@ -13,23 +20,32 @@ use crate::Result;
 pub struct VoiceActivity {
     pub(super) frames: Frames,
     pub(super) cutter: Cutter,
+    pub(super) trace: VadTrace,
 }
 
 impl VoiceActivity {
-    /// Whether the sample with this index is speech. It is not, once the last frame has ended.
-    pub fn is_speech(&self, sample: usize) -> bool {
-        self.frames.is_speech.get(self.frame(sample)) == Some(&true)
+    /// The energies of [`sonoid_vad::plan`], frames by filters.
+    pub fn vad_energies(&self) -> ArrayView2<'_, f32> {
+        let (energies, filters) = (&self.trace.energies, sonoid_vad::plan().filters());
+        ArrayView2::from_shape((energies.len() / filters, filters), energies).expect("whole rows")
     }
 
-    /// The pieces of a range of the samples. What lies past their end is ignored.
+    /// The probability of speech in each of those frames.
+    pub fn probabilities(&self) -> &[f32] {
+        &self.trace.probabilities
+    }
+
+    /// The pieces of some ranges of the samples, joined. What lies past their end is ignored.
     ///
     /// # Errors
     ///
     /// If the samples are too loud to be analysed.
-    pub fn pieces(&self, samples: Range<usize>) -> Result<Vec<Piece>> {
-        let (start, end) = (self.frame(samples.start), self.frame(samples.end));
-        let mut cutter = self.cutter.clone();
-        let mut pieces = cutter.push(&self.frames, start.min(end)..end)?;
+    pub fn pieces(&self, ranges: impl IntoIterator<Item = Range<usize>>) -> Result<Vec<Piece>> {
+        let (mut cutter, mut pieces) = (self.cutter.clone(), Vec::new());
+        for samples in ranges {
+            let (start, end) = (self.frame(samples.start), self.frame(samples.end));
+            pieces.extend(cutter.push(&self.frames, start.min(end)..end)?);
+        }
         pieces.extend(cutter.finish()?);
         Ok(pieces)
     }

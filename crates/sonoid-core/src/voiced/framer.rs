@@ -1,5 +1,6 @@
 //! From conditioned samples to a recogniser's frames, each with its speech flag.
 
+use ndarray::ArrayView2;
 use sonoid_dsp::{MelPlan, MelSettings, MelStream, Resampler};
 use sonoid_vad::Vad;
 
@@ -21,6 +22,15 @@ pub(super) struct Framer {
     /// The VAD's flags, from its frame `first_flag` on.
     flags: Vec<bool>,
     first_flag: u64,
+    /// Kept only if it is there from the start.
+    pub(super) trace: Option<VadTrace>,
+}
+
+/// The energies that the VAD heard, row by row, and its probabilities for them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct VadTrace {
+    pub(super) energies: Vec<f32>,
+    pub(super) probabilities: Vec<f32>,
 }
 
 impl Framer {
@@ -37,6 +47,7 @@ impl Framer {
             frames_given: 0,
             flags: Vec::new(),
             first_flag: 0,
+            trace: None,
         })
     }
 
@@ -50,22 +61,36 @@ impl Framer {
             resampler.push(samples, &mut resampled)?;
             energies = stream.push(&resampled)?;
         }
-        self.flags
-            .extend(self.hangover.flags(self.vad.push(energies.view())?));
+        self.detect(energies.view())?;
         Ok(self.take(false))
     }
 
-    pub(super) fn finish(mut self) -> Result<Frames> {
-        let mut vad = std::mem::take(&mut self.vad);
+    pub(super) fn finish(&mut self) -> Result<Frames> {
         if let Some((resampler, mut stream)) = self.vad_front_end.take() {
             let mut resampled = Vec::new();
             resampler.finish(&mut resampled);
-            let energies = stream.push(&resampled)?;
-            self.flags
-                .extend(self.hangover.flags(vad.push(energies.view())?));
+            self.detect(stream.push(&resampled)?.view())?;
         }
-        self.flags.extend(self.hangover.flags(vad.finish()));
+        let probabilities = std::mem::take(&mut self.vad).finish();
+        self.flag(probabilities);
         Ok(self.take(true))
+    }
+
+    fn detect(&mut self, energies: ArrayView2<'_, f32>) -> Result<()> {
+        if let Some(trace) = &mut self.trace {
+            let values = energies.to_slice().expect("a stream's rows are contiguous");
+            trace.energies.extend(values);
+        }
+        let probabilities = self.vad.push(energies)?;
+        self.flag(probabilities);
+        Ok(())
+    }
+
+    fn flag(&mut self, probabilities: Vec<f32>) {
+        if let Some(trace) = &mut self.trace {
+            trace.probabilities.extend(&probabilities);
+        }
+        self.flags.extend(self.hangover.flags(probabilities));
     }
 
     /// The pending frames whose flags are known. At the end, the last flag serves all that are left.

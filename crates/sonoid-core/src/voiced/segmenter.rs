@@ -7,7 +7,8 @@ use sonoid_dsp::{MelPlan, MelSettings};
 use super::{
     Piece, PieceStream, SampleReader, VoiceActivity,
     cutter::Cutter,
-    framer::Framer,
+    framer::{Framer, VadTrace},
+    frames::Frames,
     samples::{BLOCK, Conditioner},
     stream::Pipeline,
 };
@@ -161,10 +162,18 @@ impl Segmenter {
     /// If a sample is not a number in range.
     pub fn detect(&self, samples: &[f32]) -> Result<VoiceActivity> {
         let Pipeline { mut framer, cutter } = self.pipeline.clone();
-        let mut frames = framer.push(samples)?;
-        let last = framer.finish()?;
-        frames.extend(&last, 0..last.len());
-        Ok(VoiceActivity { frames, cutter })
+        framer.trace = Some(VadTrace::default());
+        let mut frames = Frames::new(self.mel());
+        let mut append = |next: Frames| frames.extend(&next, 0..next.len());
+        for block in samples.chunks(BLOCK) {
+            append(framer.push(block)?);
+        }
+        append(framer.finish()?);
+        Ok(VoiceActivity {
+            frames,
+            cutter,
+            trace: framer.trace.unwrap_or_default(),
+        })
     }
 }
 

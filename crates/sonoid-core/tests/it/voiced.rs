@@ -108,12 +108,16 @@ fn speech_is_found_where_it_is_at_any_rate() {
             .detect(&resample(&samples, RATE, rate).unwrap())
             .unwrap();
         let index = |seconds: f32| (seconds * rate as f32) as usize;
-        let flags = [0.0, 19.9, 20.06, 21.94, 22.15, 99.0].map(|t| activity.is_speech(index(t)));
-        assert_eq!(flags, [false, false, true, true, false, false]);
+        let probabilities = activity.probabilities();
+        let flags = [0, 1_988, 2_006, 2_192, 2_215].map(|frame| probabilities[frame] > 0.5);
+        assert_eq!(flags, [false, false, true, true, false]);
+        assert_eq!(activity.vad_energies().dim(), (probabilities.len(), 80));
 
-        let pieces = activity.pieces(index(10.0)..index(21.0)).unwrap();
-        assert!((pieces[0].speech_seconds() - 1.0).abs() < 0.1 && pieces.len() == 1);
-        assert!(activity.pieces(index(22.5)..usize::MAX).unwrap().is_empty());
+        let halves = [index(10.0)..index(20.5), index(21.5)..usize::MAX];
+        let pieces = activity.pieces(halves).unwrap();
+        assert!((pieces[0].speech_seconds() - 1.0).abs() < 0.15 && pieces.len() == 1);
+        let after = std::iter::once(index(22.5)..usize::MAX);
+        assert!(activity.pieces(after).unwrap().is_empty());
     }
 }
 

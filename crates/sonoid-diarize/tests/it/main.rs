@@ -1,21 +1,25 @@
 //! Tests through the public API, on synthetic speech.
 
-use std::num::NonZeroUsize;
+use std::{convert::Infallible, num::NonZeroUsize};
 
 use ndarray::Array2;
 use sonoid_audio::Audio;
-use sonoid_diarize::{Diarizer, Speech, Voices, cluster, speech_flags};
+use sonoid_diarize::{Diarizer, Embeddings, Speech, Voices, cluster, count_distinct, speech_flags};
 
 fn speech(file: &str) -> Speech {
     let path = format!("{}/../../samples/{file}", env!("CARGO_MANIFEST_DIR"));
     Speech::find(&Audio::open(path).unwrap().to_vec().unwrap().0).unwrap()
 }
 
+fn no_recognizer(_: &[Vec<usize>]) -> Result<Vec<Embeddings>, Infallible> {
+    Ok(Vec::new())
+}
+
 /// The voices of each block's turns.
 fn turns(files: &[&str], count: usize) -> Vec<Vec<usize>> {
     let mut diarizer = Diarizer::new(NonZeroUsize::new(count));
     for file in files {
-        diarizer.push(speech(file));
+        diarizer.push(&speech(file), no_recognizer).unwrap();
     }
     let mut blocks = diarizer.finish();
     blocks.iter_mut().for_each(Vec::dedup);
@@ -48,8 +52,8 @@ fn no_segment_spans_a_pause_and_bad_input_is_refused() {
         .collect();
     let speech = Speech::new(Array2::zeros((99, 80)).view(), &flags).unwrap();
     assert_eq!(speech.segments(), [0..18, 50..56]);
-    assert_eq!(cluster(&speech, 5), [0, 0]);
-    assert!(cluster(&Speech::default(), 0).is_empty());
+    assert_eq!(cluster(&speech), [0, 0]);
+    assert!(cluster(&Speech::default()).is_empty());
     assert!(Speech::new(Array2::ones((9, 79)).view(), &flags).is_err());
     assert!(Speech::find(&[f32::NAN; 999]).is_err());
 }
@@ -86,6 +90,26 @@ fn a_count_is_taken_whether_it_is_too_low_or_too_high() {
         let voices = turns(&["conversation.ogg", "enroll/john/1.flac"], count).concat();
         assert_eq!(voices.iter().max(), Some(&(count - 1)));
     }
+}
+
+#[test]
+fn embeddings_decide_what_d_vectors_leave_in_doubt() {
+    let conversation = speech("conversation.ogg");
+    // Eight pieces for each cluster: half their own direction, and half the axis of their voice.
+    let count = |axis: fn(usize) -> usize| {
+        let embed = |groups: &[Vec<usize>]| {
+            let mut all = vec![Embeddings::default(); groups.len()];
+            for piece in 0..8 * groups.len() {
+                let mut vector = [0.0; 256];
+                (vector[32 + piece], vector[axis(piece / 8)]) = (0.8, 0.6);
+                all[piece / 8] += &Embeddings::new(&vector, 3.0);
+            }
+            Ok::<_, Infallible>(all)
+        };
+        count_distinct(&conversation, embed).unwrap()
+    };
+    assert_eq!(count(|cluster| cluster), 3);
+    assert!(count(|_| 0) < 3);
 }
 
 #[test]

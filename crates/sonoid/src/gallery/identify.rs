@@ -8,14 +8,14 @@ use super::{
     threshold::OperatingPoint,
     voices::{PieceSample, SampledVoices},
 };
-use crate::{Audio, Error, Missing, Piece, Recognizer, Result, Warning};
+use crate::{Audio, Error, Missing, Piece, Recognizer, Result, Segmenter, Warning};
 
 /// The share of the speech that must be the claimed speaker's.
 const CLAIMED_SHARE: f32 = 0.7;
 
-type Examined<R> = (
+type Examined<'a, R> = (
     Evidence,
-    Option<SampledVoices>,
+    Option<SampledVoices<'a, R>>,
     Utterance<<R as Recognizer>::Probe>,
 );
 
@@ -94,8 +94,8 @@ impl<R: Recognizer> Gallery<R> {
         let mut whole = self.verification(&point, &evidence);
         let mut foreign_share = 0.0;
         if let Some(voices) = voices.filter(|_| whole.is_accepted()) {
-            for (share, audio) in voices.parts()? {
-                let evidence = scorer.score(self.recognizer.segmenter().read(&audio)?)?;
+            let score = |pieces: Vec<Piece>| scorer.score(pieces.into_iter().map(Ok));
+            for (share, evidence) in voices.map(score)? {
                 let part = self.verification(&point, &evidence);
                 if part.score.is_some() && !part.is_accepted() {
                     foreign_share += share;
@@ -110,16 +110,16 @@ impl<R: Recognizer> Gallery<R> {
     }
 
     /// Scores a recording, with the warnings that it earns, and tells its voices apart.
-    fn examine(&self, scorer: &Scorer<R>, audio: &Audio) -> Result<Examined<R>> {
+    fn examine(&self, scorer: &Scorer<R>, audio: &Audio) -> Result<Examined<'_, R>> {
         let (segmenter, mut sample) = (self.recognizer.segmenter(), PieceSample::default());
         let pieces = segmenter.read(audio)?;
         let utterance = scorer.hear(pieces.map(|it| it.inspect(|piece| sample.add(piece))))?;
         let mut evidence = scorer.evidence(&utterance)?;
         let voices = sample.voices(&*self.recognizer)?;
-        let several = voices.as_ref().and_then(|it| it.warning(audio.name()));
+        let several = voices.as_ref().map(|it| it.warning(audio.name()));
         evidence
             .warnings
-            .extend(Warning::of_audio(audio).chain(several));
+            .extend(Warning::of_audio(audio).chain(several.transpose()?.flatten()));
         Ok((evidence, voices, utterance))
     }
 
@@ -210,9 +210,12 @@ impl<R: Recognizer> Identifier<R> {
         Ok(self.identification(&self.scorer.score(pieces)?))
     }
 
+    pub(crate) fn segmenter(&self) -> &Segmenter {
+        self.scorer.recognizer.segmenter()
+    }
+
     /// Scores a part of one voice's speech.
-    pub(crate) fn score(&self, audio: &Audio) -> Result<Scored> {
-        let pieces = self.scorer.recognizer.segmenter().read(audio)?;
+    pub(crate) fn score(&self, pieces: impl IntoIterator<Item = Result<Piece>>) -> Result<Scored> {
         self.scorer.score(pieces).map(Scored)
     }
 

@@ -1,18 +1,15 @@
 //! Whether a recording that should be of one person holds more than one voice.
 
-use sonoid_diarize::{Speech, cluster, count_distinct};
+use std::cell::OnceCell;
 
-use crate::{
-    Audio, Piece, Recognizer, Result, Warning,
-    timeline::{Likeness, ONE_PERSON, Run, find_speech},
-};
+use sonoid_diarize::{Diarizer, Speech, count_distinct};
+
+use crate::{Piece, Recognizer, Result, Warning, timeline::Block};
 
 /// In less speech than this two voices cannot be told from one, so a short clip costs nothing.
 const LEAST_SECONDS: f32 = 5.0;
 /// The most speech that is kept. A longer recording is judged by pieces spread evenly over it.
 const MOST_SECONDS: f32 = 100.0;
-/// Voices with this [`Likeness`] earn no warning, since the recording is said to be of one person.
-const PROBABLY_ONE_PERSON: f32 = 0.65;
 
 /// Some of a recording's pieces, in constant memory.
 #[derive(Default)]
@@ -36,30 +33,28 @@ impl PieceSample {
     }
 
     /// The voices, if there is enough speech to tell.
-    pub(super) fn voices(&self, recognizer: &impl Recognizer) -> Result<Option<SampledVoices>> {
+    pub(super) fn voices<R: Recognizer>(
+        self,
+        recognizer: &R,
+    ) -> Result<Option<SampledVoices<'_, R>>> {
         if self.speech_seconds() < LEAST_SECONDS {
             return Ok(None);
         }
-        let samples = Vec::from_iter(self.kept.iter().map(Piece::samples)).concat();
-        let segmenter = recognizer.segmenter();
-        let sample_rate = segmenter.sample_rate();
-        let mut speech = Speech::default();
-        if segmenter.mel().settings() == sonoid_vad::plan().settings() {
-            for piece in &self.kept {
-                speech.append(&Speech::new(piece.energies(), piece.is_speech())?);
+        let mut voices = SampledVoices {
+            recognizer,
+            pieces: self.kept,
+            speech: Speech::default(),
+            block: OnceCell::new(),
+        };
+        if recognizer.segmenter().mel().settings() == sonoid_vad::plan().settings() {
+            for piece in &voices.pieces {
+                let next = Speech::new(piece.energies(), piece.is_speech())?;
+                voices.speech.append(&next);
             }
         } else {
-            speech = find_speech(&samples, sample_rate)?;
+            voices.speech = voices.block()?.speech()?;
         }
-        let labels = cluster(&speech, 1);
-        let likeness = Likeness::new(recognizer, &samples, sample_rate, &speech, &labels)?;
-        Ok(Some(SampledVoices {
-            distinct: count_distinct(&speech, &likeness.merged(&labels, PROBABLY_ONE_PERSON)),
-            labels: likeness.merged(&labels, ONE_PERSON),
-            speech,
-            samples,
-            sample_rate,
-        }))
+        Ok(Some(voices))
     }
 
     fn speech_seconds(&self) -> f32 {
@@ -67,41 +62,52 @@ impl PieceSample {
     }
 }
 
-pub(super) struct SampledVoices {
+pub(super) struct SampledVoices<'a, R> {
+    recognizer: &'a R,
+    pieces: Vec<Piece>,
     speech: Speech,
-    labels: Vec<usize>,
-    /// The voices that are surely different people.
-    distinct: usize,
-    samples: Vec<f32>,
-    sample_rate: u32,
+    /// Most recordings are plainly of one voice, and need none.
+    block: OnceCell<Block<'a, R>>,
 }
 
-impl SampledVoices {
-    pub(super) fn warning(&self, recording: &str) -> Option<Warning> {
-        (self.distinct > 1).then(|| Warning::SeveralVoices {
+impl<'a, R: Recognizer> SampledVoices<'a, R> {
+    pub(super) fn warning(&self, recording: &str) -> Result<Option<Warning>> {
+        let embed = |groups: &[Vec<usize>]| self.block()?.embed(&self.speech, groups);
+        let voices = count_distinct(&self.speech, embed)?;
+        Ok((voices > 1).then(|| Warning::SeveralVoices {
             recording: recording.into(),
-            voices: self.distinct,
-        })
+            voices,
+        }))
     }
 
-    /// Each voice's share of the speech and its audio, or nothing if there is only one.
-    pub(super) fn parts(&self) -> Result<Vec<(f32, Audio)>> {
-        let counts = segment_counts(&self.labels);
-        if counts.len() < 2 {
+    /// Each voice's share of the speech and what `task` makes of its pieces, or nothing if there is
+    /// only one voice.
+    pub(super) fn map<T: Send>(
+        &self,
+        task: impl Fn(Vec<Piece>) -> Result<T> + Sync,
+    ) -> Result<Vec<(f32, T)>> {
+        let mut diarizer = Diarizer::new(None);
+        let embed = |groups: &[Vec<usize>]| self.block()?.embed(&self.speech, groups);
+        diarizer.push(&self.speech, embed)?;
+        let labels = diarizer.finish().concat();
+        let mut voices = vec![Vec::new(); labels.iter().max().map_or(0, |last| last + 1)];
+        (0..labels.len()).for_each(|segment| voices[labels[segment]].push(segment));
+        if voices.len() < 2 {
             return Ok(Vec::new());
         }
-        let runs = Run::all(self.speech.segments(), &self.labels);
-        let part = |(label, count): (usize, usize)| {
-            let samples = Run::join(&runs, label, &self.samples, self.sample_rate);
-            let share = count as f32 / self.labels.len() as f32;
-            Ok((share, Audio::new(samples, self.sample_rate)?))
-        };
-        counts.into_iter().enumerate().map(part).collect()
+        let results = self.block()?.map(&self.speech, &voices, task)?;
+        let shares = voices
+            .iter()
+            .map(|it| it.len() as f32 / labels.len() as f32);
+        Ok(shares.zip(results).collect())
     }
-}
 
-fn segment_counts(labels: &[usize]) -> Vec<usize> {
-    let mut counts = vec![0; labels.iter().max().map_or(0, |last| last + 1)];
-    labels.iter().for_each(|&label| counts[label] += 1);
-    counts
+    fn block(&self) -> Result<&Block<'a, R>> {
+        if let Some(block) = self.block.get() {
+            return Ok(block);
+        }
+        let samples = Vec::from_iter(self.pieces.iter().map(Piece::samples)).concat();
+        let block = Block::new(self.recognizer, &samples)?;
+        Ok(self.block.get_or_init(|| block))
+    }
 }

@@ -1,6 +1,9 @@
 //! The turns of live audio, each as it ends.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    ops::Range,
+};
 
 use ndarray::{Array2, Axis};
 use sonoid_diarize::{SPEECH_PROBABILITY, Speech, Voices, cluster, speech_flags};
@@ -9,9 +12,10 @@ use sonoid_vad::Vad;
 
 use super::{
     Turn,
-    runs::{self, FRAMES_PER_SECOND, MARGIN, Run, SAMPLE_RATE, sample_index},
+    naming::known,
+    runs::{self, FRAMES_PER_SECOND, MARGIN, Run, sample_index},
 };
-use crate::{Audio, Candidate, Decision, Identification, Recognizer, Result, gallery::Identifier};
+use crate::{Audio, Candidate, Identification, Recognizer, Result, gallery::Identifier};
 
 /// A pause of so many frames ends a turn. With the VAD's look-ahead, that is known within 0.65 s.
 const PAUSE: usize = 30;
@@ -45,7 +49,7 @@ impl LiveTurns {
         Ok(Self {
             sample_rate,
             dc_blocker: DcBlocker::new(sample_rate)?,
-            resampler: Resampler::new(sample_rate, SAMPLE_RATE)?,
+            resampler: Resampler::new(sample_rate, sonoid_vad::plan().settings().sample_rate)?,
             mel: sonoid_vad::plan().stream(),
             vad: Vad::new(),
             first_frame: 0,
@@ -102,13 +106,13 @@ impl LiveTurns {
     fn report<R: Recognizer>(&mut self, frames: usize, identifier: &Identifier<R>) -> Result<()> {
         let energies = self.energies.slice_axis(Axis(0), (..frames).into());
         let speech = Speech::new(energies, &speech_flags(energies, &self.probabilities))?;
-        for mut run in Run::all(speech.segments(), &cluster(&speech, 1)) {
+        for mut run in Run::all(speech.segments(), &cluster(&speech)) {
             run.frames.end = run.frames.end.min(frames);
-            let audio = Audio::new(
-                run.samples(&self.samples, self.sample_rate),
-                self.sample_rate,
-            )?;
-            let answer = identifier.pooled(&[&identifier.score(&audio)?]);
+            let Range { start, end } = run.samples(self.sample_rate);
+            let samples = self.samples.iter().take(end).skip(start).copied();
+            let audio = Audio::new(Vec::from_iter(samples), self.sample_rate)?;
+            let pieces = identifier.segmenter().read(&audio)?;
+            let answer = identifier.pooled(&[&identifier.score(pieces)?]);
             let voice = self.voice(&speech, &run, answer.as_ref());
             let seconds = |frame| runs::seconds(self.first_frame + frame);
             let seconds = seconds(run.frames.start)..seconds(run.frames.end);
@@ -125,10 +129,7 @@ impl LiveTurns {
     /// A turn is too short for its sound alone to tell its voice. So a known speaker keeps one voice,
     /// and shares it only with an unnamed turn that is likelier theirs than a stranger's.
     fn voice(&mut self, speech: &Speech, run: &Run, answer: Option<&Identification>) -> usize {
-        let name = match answer.map(Identification::decision) {
-            Some(Decision::Known(who)) => Some(who.speaker()),
-            _ => None,
-        };
+        let name = answer.and_then(known);
         let closest = answer.and_then(|it| it.ranking().first());
         let likely = closest
             .filter(|it| it.score() > 0.0)

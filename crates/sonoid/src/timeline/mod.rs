@@ -1,10 +1,10 @@
 //! Who speaks when.
 //!
-//! [`sonoid_diarize`] tells the voices apart, whoever is enrolled. The recogniser joins those
-//! that are one person, and names each by the same test as it does a clip.
+//! [`sonoid_diarize`] tells the voices apart, whoever is enrolled. The recogniser helps
+//! where it is in doubt, and names each voice by the same test as it does a clip.
 
+mod block;
 mod excerpt;
-mod likeness;
 mod live;
 mod naming;
 mod parts;
@@ -17,11 +17,7 @@ use std::{collections::BTreeMap, num::NonZeroUsize, ops::Range};
 use serde::Serialize;
 
 pub use self::reference::Reference;
-pub(crate) use self::{
-    likeness::{Likeness, ONE_PERSON},
-    live::LiveTurns,
-    runs::{Run, find_speech},
-};
+pub(crate) use self::{block::Block, live::LiveTurns};
 use crate::{Identification, IdentifyOptions, Warning};
 
 /// Text this far from all speech is nobody's. A transcript's times are often off by less.

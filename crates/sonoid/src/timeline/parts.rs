@@ -1,22 +1,26 @@
 //! Scores a block against the gallery, in parts that each seem to be one person.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, iter, ops::Range};
 
-use ndarray::Array2;
-use sonoid_core::parallel;
-use sonoid_diarize::Speech;
+use ndarray::{Array2, ArrayView2};
+use sonoid_diarize::{SEGMENT_SECONDS, Speech};
 use sonoid_scoring::best_path_with;
 
-use super::runs::Run;
+use super::{Block, runs::Run};
 use crate::{
-    Audio, Recognizer, Result,
+    Piece, Recognizer, Result,
     gallery::{Identifier, Scored},
 };
 
-/// What a change of speaker within a cluster's run costs, as a log-likelihood ratio.
-const SWITCH_COST: f64 = 0.5;
-/// A stranger's log-likelihood ratio, which a stretch must beat to be put with an enrolled speaker.
-const STRANGER_RATIO: f32 = 1.0;
+/// What a change of speaker within a cluster's run costs, as a share of the cluster's level.
+const SWITCH_SHARE: f32 = 0.3;
+/// The least log-likelihood ratio that puts a stretch with an enrolled speaker.
+const LEAST_RATIO: f32 = 1.0;
+/// In one room a stranger beats that easily. So a stretch must also come near its cluster's level,
+/// which is the ratio at this quantile: half of it with so many seconds, and more with more. Chosen on
+/// strangers who say a few seconds in one studio, where it takes their named time from 11% to 4%.
+const LEVEL_QUANTILE: f32 = 0.75;
+const HALF_LEVEL_SECONDS: f32 = 1.0;
 
 /// Some of a block's cluster, scored while its audio was at hand.
 pub(super) struct Part {
@@ -26,18 +30,17 @@ pub(super) struct Part {
 }
 
 /// A block of a recording, and the cluster of each of its segments.
-pub(super) struct Block<'a> {
-    pub(super) samples: &'a [f32],
-    pub(super) sample_rate: u32,
+pub(super) struct Clustered<'a, R> {
+    pub(super) block: &'a Block<'a, R>,
     pub(super) speech: &'a Speech,
     pub(super) clusters: &'a [usize],
     /// The segments in the blocks before.
     pub(super) first_segment: usize,
 }
 
-impl Block<'_> {
+impl<R: Recognizer> Clustered<'_, R> {
     /// Each cluster is a part, or several if the gallery hears several people in it.
-    pub(super) fn parts<R: Recognizer>(&self, identifier: &Identifier<R>) -> Result<Vec<Part>> {
+    pub(super) fn parts(&self, identifier: &Identifier<R>) -> Result<Vec<Part>> {
         let mut parts = BTreeMap::<_, Vec<usize>>::new();
         for (segment, speaker) in self.speakers(identifier)?.into_iter().enumerate() {
             let key = (self.clusters[segment], speaker);
@@ -53,7 +56,7 @@ impl Block<'_> {
     }
 
     /// The likeliest speaker of each segment, where 0 is a stranger. It only suggests where to divide.
-    fn speakers<R: Recognizer>(&self, identifier: &Identifier<R>) -> Result<Vec<usize>> {
+    fn speakers(&self, identifier: &Identifier<R>) -> Result<Vec<usize>> {
         let Some(enrolled) = identifier.open_set_size() else {
             return Ok(vec![0; self.clusters.len()]);
         };
@@ -62,7 +65,6 @@ impl Block<'_> {
         let groups = Vec::from_iter(stretches.iter().cloned().map(Vec::from_iter));
 
         let mut ratios = Array2::zeros((stretches.len(), 1 + enrolled));
-        ratios.column_mut(0).fill(STRANGER_RATIO);
         for (mut row, scored) in ratios
             .outer_iter_mut()
             .zip(self.score(identifier, &groups)?)
@@ -74,8 +76,14 @@ impl Block<'_> {
                 .for_each(|(it, ratio)| *it = ratio);
         }
         let cluster = |index: usize| self.clusters[stretches[index].start];
+        let levels = self.levels(&stretches, ratios.view());
+        for (index, stretch) in stretches.iter().enumerate() {
+            let seconds = stretch.len() as f32 * SEGMENT_SECONDS;
+            let bar = levels[index] * seconds / (seconds + HALF_LEVEL_SECONDS);
+            ratios[[index, 0]] = bar.max(LEAST_RATIO);
+        }
         let cost = |index: usize| match cluster(index.saturating_sub(1)) == cluster(index) {
-            true => SWITCH_COST,
+            true => f64::from(SWITCH_SHARE * levels[index]),
             false => 0.0,
         };
         let path = best_path_with(ratios.view(), cost)?;
@@ -83,20 +91,25 @@ impl Block<'_> {
         Ok(stretches.into_iter().zip(path).flat_map(repeated).collect())
     }
 
-    /// Scores the joined audio of each group. Every segment is in one.
-    fn score<R: Recognizer>(
-        &self,
-        identifier: &Identifier<R>,
-        groups: &[Vec<usize>],
-    ) -> Result<Vec<Scored>> {
-        let mut labels = vec![0; self.clusters.len()];
-        for (label, segments) in groups.iter().enumerate() {
-            segments.iter().for_each(|&segment| labels[segment] = label);
+    /// For each stretch, the level of its cluster.
+    fn levels(&self, stretches: &[Range<usize>], ratios: ArrayView2<'_, f32>) -> Vec<f32> {
+        // For each cluster, the best ratio of each segment's stretch.
+        let mut bests = BTreeMap::<usize, Vec<f32>>::new();
+        for (stretch, row) in stretches.iter().zip(ratios.outer_iter()) {
+            let best = row.fold(LEAST_RATIO, |a, &b| a.max(b));
+            let own = bests.entry(self.clusters[stretch.start]).or_default();
+            own.extend(iter::repeat_n(best, stretch.len()));
         }
-        let runs = Run::all(self.speech.segments(), &labels);
-        parallel::try_map(&Vec::from_iter(0..groups.len()), |&label| {
-            let samples = Run::join(&runs, label, self.samples, self.sample_rate);
-            identifier.score(&Audio::new(samples, self.sample_rate)?)
-        })
+        bests.values_mut().for_each(|it| it.sort_by(f32::total_cmp));
+        let level = |stretch: &Range<usize>| {
+            let own = &bests[&self.clusters[stretch.start]];
+            own[(LEVEL_QUANTILE * own.len() as f32) as usize]
+        };
+        stretches.iter().map(level).collect()
+    }
+
+    fn score(&self, identifier: &Identifier<R>, groups: &[Vec<usize>]) -> Result<Vec<Scored>> {
+        let score = |pieces: Vec<Piece>| identifier.score(pieces.into_iter().map(Ok));
+        self.block.map(self.speech, groups, score)
     }
 }

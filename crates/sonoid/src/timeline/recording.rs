@@ -4,10 +4,10 @@ use sonoid_core::{SampleReader, check_range};
 use sonoid_diarize::Diarizer;
 
 use super::{
-    Likeness, ONE_PERSON, Timeline, TimelineOptions, Turn,
+    Block, Timeline, TimelineOptions, Turn,
     naming::name_voices,
-    parts::Block,
-    runs::{self, FRAMES_PER_SECOND, Run, SAMPLE_RATE, find_speech},
+    parts::Clustered,
+    runs::{self, FRAMES_PER_SECOND, Run},
 };
 use crate::{Audio, Gallery, Progress, Recognizer, Result, Warning};
 
@@ -63,21 +63,21 @@ impl<R: Recognizer> Gallery<R> {
             1..=TimelineOptions::MAX_VOICES,
         )?;
         let identifier = self.identifier_even_if_empty(&options.identify)?;
-        let sample_rate = self.recognizer().segmenter().sample_rate().max(SAMPLE_RATE);
+        let sample_rate = self.recognizer().segmenter().sample_rate();
         let block_length = BLOCK_SECONDS * sample_rate as usize;
 
         let mut reader = SampleReader::new(audio, sample_rate)?;
         let mut diarizer = Diarizer::new(options.voices);
         let (mut segments, mut parts, mut seconds) = (Vec::new(), Vec::new(), 0.0);
-        let mut first_block = None;
         for first_frame in (0..).step_by(BLOCK_SECONDS * FRAMES_PER_SECOND) {
-            let block = reader.read(block_length)?;
-            let speech = find_speech(&block, sample_rate)?;
-            let clusters = diarizer.push(speech.clone());
+            let samples = reader.read(block_length)?;
+            let block = Block::new(self.recognizer(), &samples)?;
+            let speech = block.speech()?;
+            let embed = |groups: &[Vec<usize>]| block.embed(&speech, groups);
+            let clusters = diarizer.push(&speech, embed)?;
             if self.speakers().len() > 0 {
-                let block = Block {
-                    samples: &block,
-                    sample_rate,
+                let block = Clustered {
+                    block: &block,
                     speech: &speech,
                     clusters: &clusters,
                     first_segment: segments.len(),
@@ -86,20 +86,14 @@ impl<R: Recognizer> Gallery<R> {
             }
             let own = speech.segments().iter();
             segments.extend(own.map(|it| first_frame + it.start..first_frame + it.end));
-            seconds += block.len() as f64 / f64::from(sample_rate);
+            seconds += samples.len() as f64 / f64::from(sample_rate);
             progress.report("seconds of audio", seconds as usize, usize::MAX)?;
-            let is_last = block.len() < block_length;
-            first_block.get_or_insert((block, speech));
-            if is_last {
+            if samples.len() < block_length {
                 break;
             }
         }
 
         let mut labels = diarizer.finish().concat();
-        if let (None, Some((block, speech))) = (options.voices, first_block) {
-            let likeness = Likeness::new(self.recognizer(), &block, sample_rate, &speech, &labels)?;
-            labels = likeness.merged(&labels, ONE_PERSON);
-        }
         let voices = name_voices(&identifier, &parts, &mut labels);
         let turn = |Run { label, frames, .. }| {
             let (start, end) = (runs::seconds(frames.start), runs::seconds(frames.end));

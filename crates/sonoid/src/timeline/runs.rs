@@ -2,13 +2,6 @@
 
 use std::ops::Range;
 
-use sonoid_diarize::Speech;
-use sonoid_dsp::resample;
-
-use crate::Result;
-
-/// The rate that voices are told apart at, in hertz.
-pub(super) const SAMPLE_RATE: u32 = 16_000;
 pub(super) const FRAMES_PER_SECOND: usize = 100;
 /// The VAD's frames are 40 ms long, so their middles lie this far after their starts.
 const FRAME_DELAY: usize = 2;
@@ -17,18 +10,10 @@ const LONG_PAUSE: usize = FRAMES_PER_SECOND;
 /// A turn reaches this far into a pause, since weak sounds at its edges go undetected.
 pub(super) const MARGIN: usize = 12;
 
-/// The speech in samples of any rate.
-pub(crate) fn find_speech(samples: &[f32], sample_rate: u32) -> Result<Speech> {
-    Ok(match sample_rate {
-        SAMPLE_RATE => Speech::find(samples)?,
-        _ => Speech::find(&resample(samples, sample_rate, SAMPLE_RATE)?)?,
-    })
-}
-
 /// Consecutive segments that have one label and no long pause.
 #[derive(Debug, Clone)]
-pub(crate) struct Run {
-    pub(crate) label: usize,
+pub(super) struct Run {
+    pub(super) label: usize,
     pub(super) segments: Range<usize>,
     /// With margins, but apart from the runs beside it.
     pub(super) frames: Range<usize>,
@@ -36,7 +21,7 @@ pub(crate) struct Run {
 
 impl Run {
     /// The runs of segments, which are given by their frames and their labels.
-    pub(crate) fn all(segments: &[Range<usize>], labels: &[usize]) -> Vec<Self> {
+    pub(super) fn all(segments: &[Range<usize>], labels: &[usize]) -> Vec<Self> {
         let mut runs: Vec<Self> = Vec::new();
         let mut last_end = 0;
         for (index, (frames, &label)) in segments.iter().zip(labels).enumerate() {
@@ -62,16 +47,10 @@ impl Run {
         runs
     }
 
-    /// Its part of the samples that its speech was found in.
-    pub(super) fn samples<'a>(&self, samples: &'a [f32], sample_rate: u32) -> &'a [f32] {
-        let index = |frame| sample_index(frame, sample_rate).min(samples.len() as u64) as usize;
-        &samples[index(self.frames.start)..index(self.frames.end)]
-    }
-
-    /// The samples of all runs that have `label`, joined.
-    pub(crate) fn join(runs: &[Self], label: usize, samples: &[f32], sample_rate: u32) -> Vec<f32> {
-        let own = runs.iter().filter(|run| run.label == label);
-        Vec::from_iter(own.map(|run| run.samples(samples, sample_rate))).concat()
+    /// Its part of the samples that its speech was found in. It may reach past their end.
+    pub(super) fn samples(&self, sample_rate: u32) -> Range<usize> {
+        let index = |frame| sample_index(frame, sample_rate) as usize;
+        index(self.frames.start)..index(self.frames.end)
     }
 }
 

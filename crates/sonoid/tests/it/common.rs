@@ -15,7 +15,8 @@ pub(crate) fn sample(name: &str) -> PathBuf {
 }
 
 pub(crate) fn read(audio: &Audio) -> Vec<f32> {
-    audio.to_vec().unwrap().0
+    let (samples, rate) = audio.to_vec().unwrap();
+    sonoid::dsp::resample(&samples, rate, RATE).unwrap()
 }
 
 /// The samples of a FLAC file in `samples/`.

@@ -52,7 +52,7 @@ fn real_meetings_are_diarised() {
     let files = audio_files(real_field().join("meetings")).unwrap();
     let total: DiarizationError = files.into_iter().map(error).sum();
     println!("meetings: DER {:.3}, {total:.1?}", total.rate());
-    assert!(total.speech > 190.0 && total.rate() < 0.23);
+    assert!(total.speech > 190.0 && total.rate() < 0.22);
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn music_and_rooms_do_not_divide_a_reader() {
     assert!(
         results
             .iter()
-            .all(|&(ones, doubted)| ones >= 38 && doubted <= 7)
+            .all(|&(ones, doubted)| ones >= 42 && doubted <= 4)
     );
 }
 

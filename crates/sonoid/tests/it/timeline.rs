@@ -15,7 +15,9 @@ use sonoid::{
     dsp::augment,
 };
 
-use crate::common::{RATE, SECOND, enrolled, pretrained_pair, read, real_corpus, sample, samples};
+use crate::common::{
+    RATE, SECOND, enrolled, pretrained_pair, read, real_corpus, real_field, sample, samples,
+};
 
 type Truth<'a> = (Range<f64>, Option<&'a str>);
 
@@ -193,9 +195,25 @@ fn conversation<'a>(
     (samples, truth)
 }
 
+/// Without the usual collar of 0.25 s, since a change of speaker is seldom placed exactly.
+fn strangers_turns<'a>(truth: &[Truth<'a>]) -> Vec<Truth<'a>> {
+    let own = truth.iter().filter(|turn| turn.1.is_none());
+    own.map(|(time, _)| (time.start + 0.25..time.end - 0.25, None))
+        .collect()
+}
+
+fn only_those_in(truth: &[Truth<'_>], everybody: &Gallery) -> Gallery {
+    let mut gallery = everybody.clone();
+    for speaker in everybody.speakers() {
+        if truth.iter().all(|turn| turn.1 != Some(speaker.name())) {
+            gallery.remove(speaker.name()).unwrap();
+        }
+    }
+    gallery
+}
+
 #[test]
 #[ignore = "needs SONOID_CORPUS"]
-#[allow(clippy::print_stdout)]
 fn real_conversations_get_the_right_labels() {
     const CROWD: &str = "10 dB, with all 50 in the gallery";
     let root = real_corpus();
@@ -240,24 +258,21 @@ fn real_conversations_get_the_right_labels() {
                 let noise = augment::excerpt(noise, samples.len(), rng).unwrap();
                 samples = augment::mix(&samples, &noise, snr_db).unwrap();
             }
-            let mut gallery = everybody.clone();
-            for speaker in everybody.speakers() {
-                if case != CROWD && truth.iter().all(|turn| turn.1 != Some(speaker.name())) {
-                    gallery.remove(speaker.name()).unwrap();
-                }
-            }
+            let gallery = match case {
+                CROWD => everybody.clone(),
+                _ => only_those_in(&truth, &everybody),
+            };
             let found = timeline(&gallery, samples);
             right += seconds(&found, &truth, |truth, label| truth == label);
             wrong += seconds(&found, &truth, |truth, label| {
                 label.is_some() && truth != label
             });
-            named += seconds(&found, &truth, |truth, label| {
-                truth.is_none() && label.is_some()
-            });
+            let strangers = strangers_turns(&truth);
+            named += seconds(&found, &strangers, |_, label| label.is_some());
             voices += found.voices();
             people += BTreeSet::from_iter(truth.iter().map(|turn| turn.1)).len();
             all += length(&truth);
-            strange += length(truth.iter().filter(|turn| turn.1.is_none()));
+            strange += length(&strangers);
         }
         let [right, wrong, named] = [right / all, wrong / all, named / strange].map(|x| 100.0 * x);
         println!(
@@ -265,7 +280,52 @@ fn real_conversations_get_the_right_labels() {
              {voices} voices for {people} people"
         );
         assert!(right >= 100.0 * least, "{case}");
-        // Each edge of a stranger's turn can lose a moment to the speaker beside it.
-        assert!(least == 0.0 || named <= 10.0 && wrong <= 4.0, "{case}");
+        assert!(named <= 5.0 && wrong <= 3.0, "{case}");
     }
+}
+
+#[test]
+#[ignore = "needs SONOID_FIELD"]
+fn a_stranger_who_sounds_like_the_others_gets_no_name() {
+    let mut shares = Vec::new();
+    for set in [
+        "children",
+        "languages",
+        "one-microphone",
+        "studio",
+        "telephone",
+    ] {
+        let root = real_field().join("people").join(set);
+        let [enrolment, test] = ["enroll", "test"].map(|it| Corpus::open(root.join(it)).unwrap());
+        let mut everybody = Gallery::pretrained().unwrap();
+        everybody.enroll_all(&enrolment, Progress::SILENT).unwrap();
+        let mut names = Vec::from_iter(test.speakers().map(|(name, _)| name));
+        let [mut right, mut enrolled, mut named, mut strange] = [0.0; 4];
+        for seed in 0..16 {
+            let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+            names.shuffle(rng);
+            let clips = |is_present: bool| -> Corpus {
+                let own = test
+                    .recordings()
+                    .filter(|it| names[..6].contains(&it.0) == is_present);
+                own.map(|(name, clip)| (name, clip.clone())).collect()
+            };
+            let (present, others) = (clips(true), clips(false));
+            let (samples, truth) = conversation([&present, &others], 2.0..6.0, seed, rng);
+            let found = timeline(&only_those_in(&truth, &everybody), samples);
+            right += seconds(&found, &truth, |truth, label| {
+                truth.is_some() && truth == label
+            });
+            enrolled += length(truth.iter().filter(|turn| turn.1.is_some()));
+            let strangers = strangers_turns(&truth);
+            named += seconds(&found, &strangers, |_, label| label.is_some());
+            strange += length(&strangers);
+        }
+        let [right, named] = [right / enrolled, named / strange].map(|x| 100.0 * x);
+        println!("{set}: {right:.1}% of the enrolled named rightly, {named:.1}% of strangers");
+        shares.push((right, named));
+    }
+    let (right, named): (Vec<f64>, Vec<f64>) = shares.into_iter().unzip();
+    assert!(right.iter().sum::<f64>() / 5.0 >= 65.0);
+    assert!(named.iter().sum::<f64>() / 5.0 <= 2.0 && named.iter().all(|&it| it <= 6.0));
 }

@@ -135,8 +135,9 @@ impl<'a, R: Recognizer> Intake<'a, R> {
             });
         }
         if !recording.excerpt.is_empty() {
-            let voices = recording.spread.voices(self.recognizer)?;
-            self.warnings.extend(voices.and_then(|it| it.warning(name)));
+            if let Some(voices) = recording.spread.voices(self.recognizer)? {
+                self.warnings.extend(voices.warning(name)?);
+            }
             let excerpt = Excerpt::new(self.recognizer, name, recording.excerpt)?;
             excerpt.add_embedding_to(&mut self.embedding_sum);
             self.group.push(excerpt);
