@@ -12,6 +12,10 @@ fn main() -> Result<()> {
     let [own, crowd, size, task @ ..] = &arguments[..] else {
         return Err("usage: large-gallery GALLERY CROWD SIZE (--save FILE | FOLDER...)".into());
     };
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .use_current_thread()
+        .build_global()?;
     let (mut gallery, crowd) = (Gallery::load(own)?, Gallery::load(crowd)?);
     let names = Vec::from_iter(crowd.speakers());
     let missing = gallery.speakers().len()..size.parse()?;

@@ -49,6 +49,11 @@ impl<P> Utterance<P> {
         Ok(())
     }
 
+    /// Whether there is enough to score.
+    pub(super) fn has_speech(&self) -> bool {
+        self.speech_seconds as f32 >= MIN_SPEECH_SECONDS
+    }
+
     fn note(&mut self, piece: &Piece) {
         self.speech_seconds += f64::from(piece.speech_seconds());
         self.acoustics.add(piece);
@@ -116,7 +121,7 @@ impl<R: Recognizer> Scorer<R> {
 
     pub(super) fn evidence(&self, utterance: &Utterance<R::Probe>) -> Result<Evidence> {
         let speech_seconds = utterance.speech_seconds as f32;
-        let comparisons = if speech_seconds >= MIN_SPEECH_SECONDS {
+        let comparisons = if utterance.has_speech() {
             self.recognizer.compare(&utterance.probe, &self.roster)?
         } else {
             Vec::new()

@@ -4,7 +4,11 @@
 //! on everybody's scores, so it is estimated from a random sample. Both grow for as long as the
 //! decision is in doubt.
 
-use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BinaryHeap},
+    sync::Arc,
+};
 
 use ndarray::Array1;
 use rand::{SeedableRng, seq::SliceRandom};
@@ -24,6 +28,10 @@ const SMALL: usize = 4096;
 /// The first shortlist and the first sample, and the factor by which they grow.
 const FIRST: usize = 256;
 const GROWTH: usize = 4;
+/// A shortlist grows no further than this.
+const LONGEST: usize = FIRST * GROWTH;
+/// The embeddings whose products are held at once.
+const BLOCK: usize = 1024;
 /// The longest ranking that is asked of a shortlist.
 const LONGEST_RANKING: usize = FIRST / 8;
 /// The sample is cut in so many parts, whose thresholds show how well the whole's is known.
@@ -75,24 +83,17 @@ impl<R: Recognizer> Index<R> {
         utterance: &Utterance<R::Probe>,
         point: Option<&OperatingPoint>,
     ) -> Result<(Vec<Candidate>, Option<f32>)> {
+        if !utterance.has_speech() {
+            return Ok((Vec::new(), None));
+        }
         let embedding = recognizer.embed_probe(&utterance.probe)?;
-        let mut likeness = self.likeness(&Quantized::words(&embedding.unwrap_or_default()));
+        let (likely, unranked) = self.shortlists(&Quantized::words(&embedding.unwrap_or_default()));
         let (mut scores, mut size) = (BTreeMap::<usize, RawScore>::new(), FIRST);
         let ratio = |raw: &RawScore| point.map_or(raw.score, |it| it.log_likelihood_ratio(raw));
         loop {
             let mut wanted = Vec::from_iter(0..size);
-            for group in &mut likeness {
-                if group.len() > size {
-                    group.select_nth_unstable(size);
-                }
-                // Those without an embedding to compare are all scored.
-                let count = if group[0].0.is_some() {
-                    size
-                } else {
-                    usize::MAX
-                };
-                wanted.extend(group.iter().take(count).map(|&(_, speaker)| speaker));
-            }
+            wanted.extend(likely.iter().flat_map(|group| group.iter().take(size)));
+            wanted.extend(&unranked);
             wanted.sort_unstable();
             wanted.dedup();
             wanted.retain(|speaker| !scores.contains_key(speaker));
@@ -126,17 +127,26 @@ impl<R: Recognizer> Index<R> {
         }
     }
 
-    /// For each group, its speakers with keys that sort the likeliest first.
-    fn likeness(&self, embedding: &Quantized<i16>) -> Vec<Vec<(Option<Reverse<i64>>, usize)>> {
-        let length = embedding.values.len();
-        let of_group = |(members, embeddings): &(Vec<usize>, Vec<i8>)| {
+    /// The likeliest of each group, in order, and those who have no embedding to compare.
+    fn shortlists(&self, embedding: &Quantized<i16>) -> (Vec<Vec<usize>>, Vec<usize>) {
+        let (length, mut likely, mut unranked) = (embedding.values.len(), Vec::new(), Vec::new());
+        for (members, embeddings) in &self.groups {
             if length == 0 || embeddings.len() != length * members.len() {
-                return members.iter().map(|&speaker| (None, speaker)).collect();
+                unranked.extend(members);
+                continue;
             }
-            let dots = embedding.row_dots(embeddings).into_iter().zip(members);
-            dots.map(|(dot, &it)| (Some(Reverse(dot)), it)).collect()
-        };
-        self.groups.iter().map(of_group).collect()
+            let blocks = embeddings.chunks(BLOCK * length);
+            let dots = blocks.flat_map(|block| embedding.row_dots(block));
+            let mut keys = dots.map(Reverse).zip(members.iter().copied());
+            let mut best = BinaryHeap::from_iter(keys.by_ref().take(LONGEST));
+            for key in keys {
+                if let Some(mut worst) = best.peek_mut().filter(|worst| key < **worst) {
+                    *worst = key;
+                }
+            }
+            likely.push(best.into_sorted_vec().iter().map(|key| key.1).collect());
+        }
+        (likely, unranked)
     }
 
     /// The threshold that a sample of the others gives, and its standard error.
