@@ -109,6 +109,8 @@ impl BandwidthDetector {
         let high_hz = self.upper_edge(&spectrum);
         let is_narrow = high_hz.is_some_and(|hz| hz < NARROW_HZ);
         let low_hz = self.lower_edge(&spectrum.levels_db, is_narrow);
+        // A gap below the whole sound is not where it ends.
+        let high_hz = high_hz.filter(|&high| low_hz.is_none_or(|low| low < high));
         Ok(Bandwidth {
             low_hz: low_hz.unwrap_or(self.plan.settings().low_hz),
             high_hz: high_hz.unwrap_or(self.plan.settings().high_hz),

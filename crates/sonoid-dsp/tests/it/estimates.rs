@@ -66,6 +66,21 @@ pub(crate) fn in_white_noise(samples: &[f32], snr_db: f32, rng: &mut Random) -> 
 }
 
 #[test]
+fn a_gap_below_a_whistle_is_no_upper_edge() {
+    let plan = plan();
+    let energy = |(_, filter): (usize, usize)| match plan.edges_hz()[filter + 1] {
+        ..2_000.0 => 1e-5,
+        3_200.0.. => 1.0,
+        _ => 0.0,
+    };
+    let energies = Array2::from_shape_fn((50, plan.filters()), energy);
+    let found = BandwidthDetector::new(&plan).detect(energies.view());
+    let found = found.unwrap();
+    assert_near(found.low_hz, 3_200.0, 100.0);
+    assert_eq!(found.high_hz, WIDE.1);
+}
+
+#[test]
 fn the_snr_of_steady_noise_is_estimated() {
     let rng = &mut random(0);
     let samples = voice(160.0, rng);
