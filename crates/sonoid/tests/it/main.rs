@@ -35,8 +35,9 @@ mod pinned;
 mod robust;
 #[cfg(all(feature = "files", feature = "pretrained"))]
 mod self_score;
-#[cfg(feature = "files")]
+#[cfg(all(feature = "files", feature = "pretrained"))]
 mod shortlist;
+#[cfg(feature = "files")]
 mod speakers;
 #[cfg(feature = "files")]
 mod stored;

@@ -1,7 +1,5 @@
 //! A large gallery's first pass, against its full search.
 
-#![cfg(feature = "pretrained")]
-
 use sonoid::{Gallery, IdentifyOptions, Progress, dsp::augment};
 
 use crate::common::*;
