@@ -12,6 +12,9 @@ use ndarray::{Array1, aview1};
 const USUAL_COSINE: f32 = 0.3;
 /// So many seconds of that cosine are presumed.
 const PRESUMED_SECONDS: f32 = 3.0;
+/// A model that gives such cosines between pieces hardly hears a difference in anything, and would
+/// join all voices.
+const MOST_COSINE: f32 = 0.97;
 /// More speech makes a difference no surer: a voice drifts, however well its mean is known.
 const MOST_SECONDS: f32 = 20.0;
 // The log of the factor is a line in the d-vectors' plain distance, plus a line in that and the gap
@@ -105,7 +108,7 @@ impl<'a> Opinion<'a> {
     }
 
     /// What two voices' distance is multiplied by, given the cosine `distance` of their mean d-vectors
-    /// before centring. It is 1 if either has no embeddings.
+    /// before centring. It is 1 if either has no embeddings that tell.
     pub(crate) fn factor(&self, first: usize, second: usize, distance: f32) -> f32 {
         let (a, b) = (&self.voices[first], &self.voices[second]);
         if a.pieces == 0 || a.sum.len() != b.sum.len() {
@@ -113,6 +116,9 @@ impl<'a> Opinion<'a> {
         }
         let within = self.own_cosines[first].midpoint(self.own_cosines[second]);
         let between = a.sum.dot(&b.sum) / (a.seconds * b.seconds);
+        if between > MOST_COSINE {
+            return 1.0;
+        }
         let uncertainty = |it: &Embeddings| (1.0 + it.seconds.min(MOST_SECONDS)).recip();
         let heard = (uncertainty(a) + uncertainty(b)).recip();
         // How far the two lie apart, as a multiple of what their own scatter would give by chance.
